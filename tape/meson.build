@@ -4,6 +4,7 @@ sources += files(
   'import.c',
   'player.c',
   'reader.c',
+  'record.c',
   'sketch.c',
   'store.c',
   'writer.c',

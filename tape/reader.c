@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "base/file.h"
+#include "tape/record.h"
 #include "tape/store.h"
 
 struct loading {

@@ -1,4 +1,4 @@
-/* How records and screens lie in the database. Inside tape/ only. */
+/* A tape's database: its tables, opening it, and its errors. Inside tape/ only. */
 #ifndef RT_TAPE_STORE_H
 #define RT_TAPE_STORE_H
 
@@ -21,13 +21,5 @@ bool rt_store_damaged(const char *path, const char *how, struct rt_error *err);
 bool rt_store_unread(sqlite3 *database, const char *path, const char *how, struct rt_error *err);
 /* Fails with the reason why the last statement could not write. */
 bool rt_store_unwritten(sqlite3 *database, const char *path, struct rt_error *err);
-
-const char *rt_record_kind_name(enum rt_record_kind kind);
-/* A record less its kind, as a JSON object without the members that are 0 or empty. */
-void rt_record_encode(const struct rt_tape_record *record, struct rt_buf *json);
-bool rt_record_decode(const char *kind, const char *json, struct rt_arena *arena,
-                      struct rt_tape_record *record);
-/* Of a row of `events`. It takes in the number, so a row cannot move or go missing unseen. */
-int64_t rt_record_checksum(int64_t number, const char *kind, const char *json);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "tape/record.h"
 #include "tape/store.h"
 
 #define FULL_AT 50000000
