@@ -52,18 +52,6 @@ struct rt_clock *rt_system_clock(void) {
     return &clock;
 }
 
-static rt_ms virtual_now(struct rt_clock *clock) {
-    return ((struct rt_virtual_clock *)clock)->time;
-}
-
-static void virtual_sleep(struct rt_clock *clock, rt_ms duration) {
-    ((struct rt_virtual_clock *)clock)->time += RT_MAX(duration, 0);
-}
-
-struct rt_virtual_clock rt_virtual_clock_at(rt_ms time) {
-    return (struct rt_virtual_clock){{virtual_now, virtual_sleep}, time};
-}
-
 uint64_t rt_random_next(struct rt_random *random) {
     uint64_t z = random->state += UINT64_C(0x9e3779b97f4a7c15);
     z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);

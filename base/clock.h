@@ -19,13 +19,6 @@ rt_ms rt_now(void);       /* the system clock's time */
 int64_t rt_now_us(void);  /* the same in microseconds */
 rt_ms rt_wall_time(void); /* since 1970 */
 
-/* A clock whose sleep only adds. */
-struct rt_virtual_clock {
-    struct rt_clock clock;
-    rt_ms time;
-};
-struct rt_virtual_clock rt_virtual_clock_at(rt_ms time);
-
 /* SplitMix64: the same seed gives the same numbers everywhere. */
 struct rt_random {
     uint64_t state;

@@ -6,6 +6,7 @@
 #include "agent/model/chat.h"
 #include "agent/model/extract.h"
 #include "agent/model/judge.h"
+#include "tests/clock.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {
@@ -99,7 +100,7 @@ static bool converse(struct rt_arena *arena, struct rt_chat *chat, bool streams)
 bool fuzz_model(struct rt_arena *arena, struct fuzz_bytes input) {
     const char *variables = fuzz_text(arena, fuzz_take_part(arena, &input));
     struct provider provider = {{answer}, input};
-    struct rt_virtual_clock clock = rt_virtual_clock_at(0);
+    struct test_clock clock = test_clock_at(0);
     struct rt_chat_options options = {.http = &provider.http, .clock = &clock.clock};
     struct rt_settings settings = {0};
     struct rt_error err;

@@ -5,6 +5,7 @@
 #include "agent/model/wire.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "tests/clock.h"
 
 static void note_piece(void *result, enum rt_chat_channel channel, const char *piece) {
     json_array_append_new(json_object_get(result, "pieces"),
@@ -65,7 +66,7 @@ static void ask(struct rt_chat *chat, const json_t *asked) {
 
 int main(int count, char **words) {
     rt_cancel_on_signals();
-    struct rt_virtual_clock instant = rt_virtual_clock_at(0);
+    struct test_clock instant = test_clock_at(0);
     bool waits = count > 1 && rt_equal(words[1], "--wait");
     struct rt_chat_options options = {.clock = waits ? NULL : &instant.clock};
     struct rt_settings settings;

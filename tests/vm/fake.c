@@ -344,7 +344,7 @@ static void plug_in(struct fake *fake) {
                                              .watch = fake_watch,
                                              .take_crash = fake_take_crash,
                                              .log_barrier = fake_log_barrier};
-    fake->clock = rt_virtual_clock_at(fake->action_times[0] = 100000);
+    fake->clock = test_clock_at(fake->action_times[0] = 100000);
     fake->device = (struct rt_device){.ops = &ops,
                                       .clock = &fake->clock.clock,
                                       .name = "fake",

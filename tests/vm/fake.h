@@ -3,6 +3,7 @@
 #define RT_TESTS_VM_FAKE_H
 
 #include "base/text.h"
+#include "tests/clock.h"
 #include "tests/support.h"
 #include "vm/vm.h"
 
@@ -50,7 +51,7 @@ struct fake {
     int calls;
 
     struct rt_device device;
-    struct rt_virtual_clock clock;
+    struct test_clock clock;
     struct rt_sink sink;
     rt_ms action_times[64];
     int actions, crashes_taken, scrolled;
