@@ -1,6 +1,7 @@
 #include "web/aim.h"
 
 #include "base/text.h"
+#include "screen/json.h"
 #include "screen/pattern.h"
 #include "screen/touch.h"
 #include "screen/view.h"
@@ -45,21 +46,18 @@ const struct rt_selector *rt_aim_assertion(struct rt_arena *arena, const struct 
     return rt_selector_names_element(selector) ? selector : NULL;
 }
 
-void rt_aim_put_rows(struct rt_buf *json, struct rt_arena *arena, const struct rt_screen *screen) {
+json_t *rt_aim_rows(struct rt_arena *arena, const struct rt_screen *screen) {
     struct rt_view view = rt_view_of(arena, screen);
-    int count = 0;
-    rt_buf_putc(json, '[');
+    json_t *rows = json_array();
     for (size_t i = 0; i < RT_MIN(view.count, MOST_ROWS); i++) {
         const struct rt_row *row = &view.items[i];
-        struct rt_rect box = row->node->bounds;
         struct rt_point at;
         if (!rt_touch_open_point(screen, row->node, &at) || !rt_aim_is_allowed(screen, at, NULL))
             continue;
-        rt_buf_printf(json, "%s{\"x\": %d, \"y\": %d, \"bounds\": [%d, %d, %d, %d], \"label\": ",
-                      count++ ? ", " : "", at.x, at.y, box.left, box.top, box.right, box.bottom);
-        rt_put_quoted(json,
-                      row->labelled.count ? rt_view_label(arena, row->labelled.items[0]) : "");
-        rt_buf_putc(json, '}');
+        const char *label = row->labelled.count ? rt_view_label(arena, row->labelled.items[0]) : "";
+        json_array_append_new(rows, json_pack("{si si so so}", "x", at.x, "y", at.y, "bounds",
+                                              rt_rect_json(row->node->bounds), "label",
+                                              rt_json_text(label)));
     }
-    rt_buf_putc(json, ']');
+    return rows;
 }

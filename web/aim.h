@@ -2,6 +2,7 @@
 #ifndef RT_WEB_AIM_H
 #define RT_WEB_AIM_H
 
+#include "base/json.h"
 #include "recorder/chooser.h"
 #include "web/mirror.h"
 
@@ -14,7 +15,7 @@ const struct rt_selector *rt_aim_assertion(struct rt_arena *arena, const struct 
                                            const struct rt_screen *screen, struct rt_point point,
                                            bool by_text);
 
-/* Appends a JSON array with the bounds of each thing to read or touch, and a point on it. */
-void rt_aim_put_rows(struct rt_buf *json, struct rt_arena *arena, const struct rt_screen *screen);
+/* A new array with the bounds of each thing to read or touch, and a point on it. */
+json_t *rt_aim_rows(struct rt_arena *arena, const struct rt_screen *screen);
 
 #endif

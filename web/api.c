@@ -1,11 +1,11 @@
 #include "web/api.h"
 
-#include <jansson.h>
 #include <limits.h>
 
 #include "base/confine.h"
 #include "base/text.h"
 #include "screen/describe.h"
+#include "screen/json.h"
 #include "web/aim.h"
 #include "web/studio.h"
 
@@ -23,7 +23,7 @@ struct call {
     struct rt_studio *studio;
     const json_t *arguments;
     struct rt_arena *arena;
-    struct rt_buf *out; /* members of the answer, each followed by a comma */
+    json_t *answer;
     struct rt_error *err;
 };
 
@@ -36,7 +36,7 @@ static bool number(const struct call *c, const char *name, int least, int most, 
 }
 
 static const char *text(const struct call *c, const char *name) {
-    const char *value = json_string_value(json_object_get(c->arguments, name));
+    const char *value = rt_json_member(c->arguments, name);
     if (!rt_is_empty(value))
         return value;
     rt_fail(c->err, RT_USAGE, "the %s is missing", name);
@@ -48,16 +48,9 @@ static bool flag(const struct call *c, const char *name) {
 }
 
 /* Leaves out a NULL. */
-static void put_text(struct rt_buf *out, const char *name, const char *value) {
-    if (!value)
-        return;
-    rt_buf_printf(out, "\"%s\": ", name);
-    rt_put_quoted(out, value);
-    rt_buf_puts(out, ", ");
-}
-
-static void put_flag(struct rt_buf *out, const char *name, bool value) {
-    rt_buf_printf(out, "\"%s\": %s, ", name, value ? "true" : "false");
+static void put_text(json_t *object, const char *name, const char *value) {
+    if (value)
+        rt_json_set_text(object, name, value);
 }
 
 /* The screen that the page was showing, and the point on it. */
@@ -89,14 +82,12 @@ static bool pick(const struct call *c) {
     struct rt_chosen chosen = rt_choose(c->arena, screen, at);
     const struct rt_selector *check =
         rt_aim_assertion(c->arena, &c->studio->mirror, screen, at, true);
-    put_text(c->out, "selector", rt_selector_yaml(c->arena, chosen.selector));
-    put_text(c->out, "weakness", chosen.weakness);
-    put_text(c->out, "assertion", check ? rt_selector_yaml(c->arena, check) : NULL);
+    put_text(c->answer, "selector", rt_selector_yaml(c->arena, chosen.selector));
+    put_text(c->answer, "weakness", chosen.weakness);
+    put_text(c->answer, "assertion", check ? rt_selector_yaml(c->arena, check) : NULL);
     if (chosen.element) {
-        struct rt_rect box = chosen.element->bounds;
-        put_text(c->out, "element", rt_node_words(c->arena, screen, chosen.element));
-        rt_buf_printf(c->out, "\"bounds\": [%d, %d, %d, %d], ", box.left, box.top, box.right,
-                      box.bottom);
+        put_text(c->answer, "element", rt_node_words(c->arena, screen, chosen.element));
+        json_object_set_new(c->answer, "bounds", rt_rect_json(chosen.element->bounds));
     }
     return true;
 }
@@ -183,7 +174,7 @@ static bool list_apps(const struct call *c) {
     bool ok =
         device->ops->shell(device, "pm list packages -3 || pm list packages -3 --user current",
                            rt_now() + SHELL_MS, &output, c->err);
-    put_text(c->out, "packages",
+    put_text(c->answer, "packages",
              rt_utf8_repair(c->arena, rt_buf_text(&output.out), output.out.size));
     rt_output_free(&output);
     return ok;
@@ -224,45 +215,44 @@ static bool save(const struct call *c) {
     return rt_hint(c->err, "give any other path as `retap view FLOW`");
 }
 
-static void put_screen(const struct call *c) {
-    const struct rt_mirror *mirror = &c->studio->mirror;
+/* NULL if the page has been sent none yet. */
+static json_t *screen_json(struct rt_arena *arena, const struct rt_mirror *mirror) {
     const struct rt_screen *screen = rt_mirror_screen(mirror, mirror->screen_number);
     if (!screen)
-        return;
+        return NULL;
     const struct rt_window *front = rt_screen_front(screen);
     const struct rt_node *field = rt_screen_focused_field(screen);
-    rt_buf_puts(c->out, "\"screen\": {");
-    put_text(c->out, "app", front ? front->package : NULL);
+    json_t *json = json_pack("{si si si si so}", "number", mirror->screen_number, "picture",
+                             mirror->png.size ? mirror->picture_number : 0, "width", screen->width,
+                             "height", screen->height, "rows", rt_aim_rows(arena, screen));
+    put_text(json, "app", front ? front->package : NULL);
     if (field) {
-        put_text(c->out, "field", *field->hint ? field->hint : rt_node_short_id(field));
-        put_flag(c->out, "secret",
-                 rt_node_is(field, RT_NODE_PASSWORD) ||
-                     rt_field_is_among(mirror->hidden, rt_field_key(field)));
+        bool is_secret = rt_node_is(field, RT_NODE_PASSWORD) ||
+                         rt_field_is_among(mirror->hidden, rt_field_key(field));
+        put_text(json, "field", *field->hint ? field->hint : rt_node_short_id(field));
+        json_object_set_new(json, "secret", json_boolean(is_secret));
     }
-    rt_buf_printf(c->out,
-                  "\"number\": %d, \"picture\": %d, \"width\": %d, \"height\": %d, \"rows\": ",
-                  mirror->screen_number, mirror->png.size ? mirror->picture_number : 0,
-                  screen->width, screen->height);
-    rt_aim_put_rows(c->out, c->arena, screen);
-    rt_buf_puts(c->out, "}, ");
+    return json;
+}
+
+static json_t *flow_json(const struct rt_studio *studio) {
+    json_t *steps = json_array();
+    for (int i = 0; i < studio->flow.steps; i++)
+        json_array_append_new(steps, rt_json_text(studio->flow.parts.items[i].yaml));
+    json_t *json =
+        json_pack("{sb sb sb si so}", "saved", studio->is_saved, "recovered", studio->is_recovered,
+                  "settled", !studio->look_at, "revision", studio->revision, "steps", steps);
+    put_text(json, "path", studio->path);
+    put_text(json, "yaml", studio->flow.yaml);
+    return json;
 }
 
 static void put_state(const struct call *c) {
-    const struct rt_studio *studio = c->studio;
-    put_screen(c);
-    put_text(c->out, "device", studio->live.options.serial);
-    rt_buf_puts(c->out, "\"flow\": {");
-    put_text(c->out, "path", studio->path);
-    put_text(c->out, "yaml", studio->flow.yaml);
-    put_flag(c->out, "saved", studio->is_saved);
-    put_flag(c->out, "recovered", studio->is_recovered);
-    put_flag(c->out, "settled", !studio->look_at);
-    rt_buf_printf(c->out, "\"revision\": %d, \"steps\": [", studio->revision);
-    for (int i = 0; i < studio->flow.steps; i++) {
-        rt_buf_puts(c->out, i ? ", " : "");
-        rt_put_quoted(c->out, studio->flow.parts.items[i].yaml);
-    }
-    rt_buf_puts(c->out, "]}, ");
+    json_t *screen = screen_json(c->arena, &c->studio->mirror);
+    if (screen)
+        json_object_set_new(c->answer, "screen", screen);
+    put_text(c->answer, "device", c->studio->live.options.serial);
+    json_object_set_new(c->answer, "flow", flow_json(c->studio));
 }
 
 static const struct endpoint {
@@ -278,17 +268,16 @@ static const struct endpoint {
 };
 
 static void perform(const struct endpoint *endpoint, const struct call *c) {
-    rt_buf_putc(c->out, '{');
     bool ok = endpoint->perform(c);
     if (endpoint->tells_state)
         put_state(c);
     if (!ok) {
         const struct rt_mask *mask = &c->studio->live.mask;
-        put_text(c->out, "code", rt_code_name(c->err->code));
-        put_text(c->out, "error", rt_mask_apply(mask, c->arena, c->err->message));
-        put_text(c->out, "hint", rt_mask_apply(mask, c->arena, c->err->hint));
+        put_text(c->answer, "code", rt_code_name(c->err->code));
+        put_text(c->answer, "error", rt_mask_apply(mask, c->arena, c->err->message));
+        put_text(c->answer, "hint", rt_mask_apply(mask, c->arena, c->err->hint));
     }
-    rt_buf_printf(c->out, "\"ok\": %s}", ok ? "true" : "false");
+    json_object_set_new(c->answer, "ok", json_boolean(ok));
 }
 
 void rt_web_api(void *studio, const char *name, const struct rt_buf *body,
@@ -309,8 +298,10 @@ void rt_web_api(void *studio, const char *name, const struct rt_buf *body,
         rt_buf_puts(&reply->body, endpoint == end ? "There is no such call.\n" : "Send JSON.\n");
     } else {
         reply->type = "application/json";
-        perform(endpoint,
-                &(struct call){studio, arguments, &arena, &reply->body, &(struct rt_error){0}});
+        json_t *answer = json_object();
+        perform(endpoint, &(struct call){studio, arguments, &arena, answer, &(struct rt_error){0}});
+        rt_put_json_line(&reply->body, answer);
+        json_decref(answer);
     }
     rt_arena_destroy(&arena);
     json_decref(arguments);

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "screen/json.h"
 
 enum {
     FORMAT_VERSION = 1,
@@ -94,8 +95,7 @@ static const char *picture_path(struct rt_arena *arena, const char *folder,
 }
 
 static json_t *rect_json(struct rt_rect r) {
-    return rt_rect_is_empty(r) ? json_null()
-                               : json_pack("[iiii]", r.left, r.top, r.right, r.bottom);
+    return rt_rect_is_empty(r) ? json_null() : rt_rect_json(r);
 }
 
 static json_t *frame_json(const struct rt_change *change, enum rt_side side) {
