@@ -9,8 +9,8 @@ static bool draw(const struct rt_args *args, const struct rt_program *program,
                  struct rt_error *err) {
     const char *flow = args->words.items[0], *tape = rt_args_value(args, "tape");
     const char *output = rt_args_value(args, "output");
-    struct rt_replay replay = {tape ? tape : rt_reference_tape(args->arena, flow),
-                               .runs_scripts = rt_args_has(args, "run-scripts")};
+    struct rt_tape_trial replay = {tape ? tape : rt_reference_tape(args->arena, flow),
+                                   .runs_scripts = rt_args_has(args, "run-scripts")};
     if (output && !rt_ends_with(output, ".svg"))
         return rt_fail(err, RT_USAGE, "a storyboard is SVG, so %s must end in .svg", output);
     if (!rt_args_pairs(args, "env", &replay.env, err))

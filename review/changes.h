@@ -1,4 +1,4 @@
-/* Two versions of one file, as lines for rt_change. There are none if they mean the same. */
+/* Two versions of one file, as lines for rt_changed_file. There are none if they mean the same. */
 #ifndef RT_REVIEW_CHANGES_H
 #define RT_REVIEW_CHANGES_H
 

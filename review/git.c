@@ -10,8 +10,8 @@
 
 enum {
     TIME_LIMIT = 120000,
-    IS_BEFORE = 1 << RT_BEFORE,
-    IS_AFTER = 1 << RT_AFTER,
+    IS_BEFORE = 1 << RT_BASE,
+    IS_AFTER = 1 << RT_WORK_TREE,
     IS_CHANGED = 1 << 2,
 };
 
@@ -153,10 +153,10 @@ static unsigned flags_of(const struct rt_git *git, const char *path) {
     return flags ? *flags : 0;
 }
 
-bool rt_git_has(const struct rt_git *git, enum rt_side side, const char *path) {
+bool rt_git_has(const struct rt_git *git, enum rt_git_side side, const char *path) {
     /* The index goes on listing a deleted file. */
     return flags_of(git, path) & (1U << side) &&
-           (side == RT_BEFORE || rt_is_file(rt_path_join(git->arena, git->root, path)));
+           (side == RT_BASE || rt_is_file(rt_path_join(git->arena, git->root, path)));
 }
 
 bool rt_git_changed(const struct rt_git *git, const char *path) {
@@ -164,10 +164,10 @@ bool rt_git_changed(const struct rt_git *git, const char *path) {
 }
 
 const char *rt_git_locate(const struct rt_git *git, const char *path, struct rt_error *err) {
-    const char *real = rt_git_has(git, RT_AFTER, path)
+    const char *real = rt_git_has(git, RT_WORK_TREE, path)
                            ? rt_real_path(git->arena, rt_path_join(git->arena, git->root, path))
                            : NULL;
-    if (real && rt_git_has(git, RT_AFTER, from_root(git, real)))
+    if (real && rt_git_has(git, RT_WORK_TREE, from_root(git, real)))
         return real;
     rt_fail(err, RT_BAD_FILE, "%s is not a file of the repository, or links out of it", path);
     return NULL;
@@ -185,12 +185,12 @@ static const char *committed_text(const struct rt_git *git, const char *path, si
 }
 
 /* What has not changed is read from the disk, which spares a process for each file. */
-const char *rt_git_text(const struct rt_git *git, enum rt_side side, const char *path, size_t limit,
-                        struct rt_error *err) {
-    if (side == RT_BEFORE && rt_git_changed(git, path))
+const char *rt_git_text(const struct rt_git *git, enum rt_git_side side, const char *path,
+                        size_t limit, struct rt_error *err) {
+    if (side == RT_BASE && rt_git_changed(git, path))
         return committed_text(git, path, limit, err);
     const char *real = rt_git_locate(git, path, err);
-    if (real && side == RT_BEFORE && rt_git_changed(git, from_root(git, real)))
+    if (real && side == RT_BASE && rt_git_changed(git, from_root(git, real)))
         return committed_text(git, from_root(git, real), limit, err);
     return real ? rt_file_read_text(git->arena, real, limit, err) : NULL;
 }

@@ -6,9 +6,9 @@
 #include "base/buf.h"
 #include "compiler/index.h"
 
-enum rt_side {
-    RT_BEFORE, /* the commit */
-    RT_AFTER,  /* the work tree, less what git ignores */
+enum rt_git_side {
+    RT_BASE,      /* the commit */
+    RT_WORK_TREE, /* the work tree, less what git ignores */
 };
 
 struct rt_git {
@@ -31,14 +31,14 @@ const char *rt_git_path(const struct rt_git *git, const char *path);
 /* Whether `path` is `place` or lies in it. */
 bool rt_git_within(const char *path, const char *place);
 
-bool rt_git_has(const struct rt_git *git, enum rt_side side, const char *path);
+bool rt_git_has(const struct rt_git *git, enum rt_git_side side, const char *path);
 bool rt_git_changed(const struct rt_git *git, const char *path);
 
 /* Where a file of the work tree really lies. NULL unless git lists both it and what it links to, so
  * that a pull request cannot have any other file of this computer read and quoted. */
 const char *rt_git_locate(const struct rt_git *git, const char *path, struct rt_error *err);
 /* The file as rt_file_read_text gives it. */
-const char *rt_git_text(const struct rt_git *git, enum rt_side side, const char *path, size_t limit,
-                        struct rt_error *err);
+const char *rt_git_text(const struct rt_git *git, enum rt_git_side side, const char *path,
+                        size_t limit, struct rt_error *err);
 
 #endif

@@ -60,7 +60,7 @@ static void put_steps(struct page *p, struct rt_strings lines) {
     rt_put_markdown_block(p->out, "diff", rt_buf_finish(&text, &p->arena));
 }
 
-static void put_change(struct page *p, const struct rt_change *change) {
+static void put_change(struct page *p, const struct rt_changed_file *change) {
     put_code(p, "\n### ", change->path);
     rt_buf_printf(p->out, " %s", change->what);
     put_code(p, " from ", change->old_path);

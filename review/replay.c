@@ -52,7 +52,7 @@ static struct rt_verdict judge(struct rt_arena *arena, const struct rt_outcome *
 }
 
 struct rt_verdict rt_replay(struct rt_arena *arena, const struct rt_program *program,
-                            struct rt_replay replay) {
+                            struct rt_tape_trial replay) {
     if (program->config.is_web)
         return (struct rt_verdict){RT_FIT_UNKNOWN, "it is a web flow"};
     struct rt_mask mask = {0};

@@ -11,7 +11,7 @@ enum rt_fit {
     RT_FIT_UNKNOWN,
 };
 
-struct rt_replay {
+struct rt_tape_trial {
     const char *tape;
     struct rt_pairs env;
     bool runs_scripts;    /* their requests are still answered by the tape */
@@ -27,6 +27,6 @@ struct rt_verdict {
 
 /* Uses SIGALRM, and the process's cancellation. */
 struct rt_verdict rt_replay(struct rt_arena *arena, const struct rt_program *program,
-                            struct rt_replay replay);
+                            struct rt_tape_trial replay);
 
 #endif

@@ -38,7 +38,7 @@ static bool is_in_scope(const struct reviewer *r, const char *path) {
     return r->paths.count == 0;
 }
 
-static struct rt_unit *flow_at(const struct reviewer *r, enum rt_side side, const char *path) {
+static struct rt_unit *flow_at(const struct reviewer *r, enum rt_git_side side, const char *path) {
     return rt_index_get(&r->sides[side].flows, path);
 }
 
@@ -56,7 +56,7 @@ static void add_error(struct reviewer *r, const char *path, uint32_t line, const
 
 /* Links a flow of the work tree, and tells the first error of each file that it reaches. */
 static bool is_sound(struct reviewer *r, struct rt_unit *unit, struct rt_units *units) {
-    bool ok = rt_library_link(&r->sides[RT_AFTER].library, unit, units);
+    bool ok = rt_library_link(&r->sides[RT_WORK_TREE].library, unit, units);
     for (size_t i = 0; i < units->count; i++) {
         struct rt_diagnostics errors = {0};
         rt_input_add_errors(&units->items[i]->input, &errors);
@@ -86,8 +86,8 @@ static bool is_newly_broken(struct reviewer *r, struct versions flow) {
  */
 static struct rt_unit *broken_flow(struct reviewer *r, const char *path) {
     struct rt_error err;
-    struct rt_unit *unit = rt_library_flow(&r->sides[RT_AFTER].library, path);
-    if (!unit->input.text && !rt_git_text(r->git, RT_AFTER, path, RT_YAML_MAX_SIZE, &err)) {
+    struct rt_unit *unit = rt_library_flow(&r->sides[RT_WORK_TREE].library, path);
+    if (!unit->input.text && !rt_git_text(r->git, RT_WORK_TREE, path, RT_YAML_MAX_SIZE, &err)) {
         rt_report(&unit->input, RT_PROBLEM_UNREADABLE, (struct rt_span){0}, "%s", err.message);
         unit->is_loaded = true;
     }
@@ -125,8 +125,8 @@ static void find_flows(struct reviewer *r) {
         const char *path = r->git->paths.items[i];
         if (!rt_git_changed(r->git, path) || !is_in_scope(r, path))
             continue;
-        struct versions flow = {flow_at(r, RT_BEFORE, path), flow_at(r, RT_AFTER, path)};
-        if (flow.before && !flow.after && rt_git_has(r->git, RT_AFTER, path))
+        struct versions flow = {flow_at(r, RT_BASE, path), flow_at(r, RT_WORK_TREE, path)};
+        if (flow.before && !flow.after && rt_git_has(r->git, RT_WORK_TREE, path))
             flow.after = broken_flow(r, path);
         if (flow.before || flow.after)
             RT_PUSH(r->arena, r->flows, flow);
@@ -217,16 +217,16 @@ static struct rt_pairs header_facts(struct reviewer *r, const struct rt_unit *un
 
 static void compare_flow(struct reviewer *r, struct versions flow) {
     const char *path = (flow.after ? flow.after : flow.before)->input.path;
-    struct rt_change change = {path, .what = !flow.before  ? "added"
-                                             : !flow.after ? "removed"
-                                                           : "changed"};
+    struct rt_changed_file change = {path, .what = !flow.before  ? "added"
+                                                   : !flow.after ? "removed"
+                                                                 : "changed"};
     if (flow.before && !rt_equal(flow.before->input.path, path))
-        change = (struct rt_change){path, flow.before->input.path, "renamed"};
+        change = (struct rt_changed_file){path, flow.before->input.path, "renamed"};
     struct rt_units units;
     if (flow.before)
-        rt_library_link(&r->sides[RT_BEFORE].library, flow.before, &units);
+        rt_library_link(&r->sides[RT_BASE].library, flow.before, &units);
     if (flow.after)
-        rt_library_link(&r->sides[RT_AFTER].library, flow.after, &units);
+        rt_library_link(&r->sides[RT_WORK_TREE].library, flow.after, &units);
     struct rt_outline before = rt_outline_of(r->arena, flow.before);
     struct rt_outline after = rt_outline_of(r->arena, flow.after);
     mask_secrets(r, before, after);
@@ -248,7 +248,7 @@ static void compare_flow(struct reviewer *r, struct versions flow) {
         RT_PUSH(r->arena, r->result->changes, change);
 }
 
-static struct rt_pairs config_facts(struct reviewer *r, enum rt_side side, const char *path) {
+static struct rt_pairs config_facts(struct reviewer *r, enum rt_git_side side, const char *path) {
     struct rt_input input = {.arena = r->arena, .path = path};
     struct rt_record config = {0};
     if (rt_git_has(r->git, side, path))
@@ -258,21 +258,22 @@ static struct rt_pairs config_facts(struct reviewer *r, enum rt_side side, const
     return rt_facts_of(r->arena, &config, NULL);
 }
 
-static const char *script_text(struct reviewer *r, enum rt_side side, const char *path) {
+static const char *script_text(struct reviewer *r, enum rt_git_side side, const char *path) {
     const struct rt_unit *script =
         rt_index_get(&r->sides[side].library.scripts, rt_path_join(r->arena, r->git->root, path));
     return script ? script->input.text : NULL;
 }
 
 static void compare_other(struct reviewer *r, const char *path) {
-    struct rt_change change = {path, .what = !rt_git_has(r->git, RT_BEFORE, path)  ? "added"
-                                             : !rt_git_has(r->git, RT_AFTER, path) ? "removed"
-                                                                                   : "changed"};
+    struct rt_changed_file change = {path, .what = !rt_git_has(r->git, RT_BASE, path) ? "added"
+                                                   : !rt_git_has(r->git, RT_WORK_TREE, path)
+                                                       ? "removed"
+                                                       : "changed"};
     if (rt_is_yaml_name(path) && rt_equal(rt_path_stem(r->arena, path), "config"))
-        rt_list_settings(r->arena, config_facts(r, RT_BEFORE, path),
-                         config_facts(r, RT_AFTER, path), &change.lines);
+        rt_list_settings(r->arena, config_facts(r, RT_BASE, path),
+                         config_facts(r, RT_WORK_TREE, path), &change.lines);
     if (change.lines.count ||
-        !rt_equal(script_text(r, RT_BEFORE, path), script_text(r, RT_AFTER, path)))
+        !rt_equal(script_text(r, RT_BASE, path), script_text(r, RT_WORK_TREE, path)))
         RT_PUSH(r->arena, r->result->changes, change);
 }
 
@@ -282,13 +283,13 @@ static void compare_other(struct reviewer *r, const char *path) {
  * call to a file that is gone counts. */
 static bool note_calls(struct reviewer *r, struct rt_unit *unit) {
     struct rt_units units;
-    rt_library_link(&r->sides[RT_AFTER].library, unit, &units);
+    rt_library_link(&r->sides[RT_WORK_TREE].library, unit, &units);
     bool is_touched = false;
     for (size_t i = 0; i < units.count; i++) {
         const struct rt_flow *flow = &units.items[i]->flow;
         const char *folder = rt_path_folder(r->arena, units.items[i]->input.path);
         for (size_t j = 0; j < flow->references.count; j++) {
-            struct rt_change *change = rt_index_get(
+            struct rt_changed_file *change = rt_index_get(
                 &r->changes, rt_path_join(r->arena, folder, flow->references.items[j].path));
             if (!change)
                 continue;
@@ -308,7 +309,7 @@ static void play(struct reviewer *r, struct rt_units units, const char *tape,
         check->why = "it is too large to compile";
         return;
     }
-    struct rt_verdict verdict = rt_replay(r->arena, program, (struct rt_replay){tape, r->env});
+    struct rt_verdict verdict = rt_replay(r->arena, program, (struct rt_tape_trial){tape, r->env});
     check->fit = verdict.fit;
     check->why = verdict.fit == RT_FIT_YES ? NULL : verdict.why;
     if (check->why && verdict.span.line)
@@ -337,7 +338,7 @@ static void check_flow(struct reviewer *r, struct rt_unit *unit) {
     struct rt_error err;
     bool compiles = is_sound(r, unit, &units);
     const char *file = rt_git_locate(r->git, tape, &err);
-    if (!rt_git_has(r->git, RT_AFTER, tape))
+    if (!rt_git_has(r->git, RT_WORK_TREE, tape))
         check.why = check.tape_changed ? "its tape was removed" : NULL;
     else if (!file || !compiles)
         check.why = file ? "it does not compile" : rt_arena_strdup(r->arena, err.message);
@@ -353,8 +354,8 @@ void rt_review(const struct rt_git *git, struct rt_strings paths, struct rt_pair
                struct rt_review *review) {
     *review = (struct rt_review){.commit = git->commit};
     struct reviewer r = {git->arena, git, paths, env, .result = review};
-    rt_snapshot_load(&r.sides[RT_BEFORE], git, RT_BEFORE);
-    rt_snapshot_load(&r.sides[RT_AFTER], git, RT_AFTER);
+    rt_snapshot_load(&r.sides[RT_BASE], git, RT_BASE);
+    rt_snapshot_load(&r.sides[RT_WORK_TREE], git, RT_WORK_TREE);
     find_flows(&r);
     for (size_t i = 0; i < r.flows.count; i++)
         if (r.flows.items[i].before || r.flows.items[i].after)
@@ -368,14 +369,14 @@ void rt_review(const struct rt_git *git, struct rt_strings paths, struct rt_pair
             compare_other(&r, git->paths.items[i]);
 
     for (size_t i = 0; i < review->changes.count; i++) {
-        struct rt_change *change = &review->changes.items[i];
+        struct rt_changed_file *change = &review->changes.items[i];
         rt_index_put(r.arena, &r.changes, change->path, change);
         if (change->old_path)
             rt_index_put(r.arena, &r.changes, change->old_path, change);
     }
     for (size_t i = 0; i < git->paths.count; i++)
-        if (flow_at(&r, RT_AFTER, git->paths.items[i]))
-            check_flow(&r, flow_at(&r, RT_AFTER, git->paths.items[i]));
+        if (flow_at(&r, RT_WORK_TREE, git->paths.items[i]))
+            check_flow(&r, flow_at(&r, RT_WORK_TREE, git->paths.items[i]));
 }
 
 size_t rt_review_misfits(const struct rt_review *review) {

@@ -20,7 +20,7 @@ struct rt_concerns {
 };
 
 /* A flow, script or config whose meaning has changed. */
-struct rt_change {
+struct rt_changed_file {
     const char *path;
     const char *old_path;      /* if it was renamed */
     const char *what;          /* "added", "removed", "changed" or "renamed" */
@@ -38,7 +38,7 @@ struct rt_tape_check {
 struct rt_review {
     const char *commit;
     struct rt_concerns weakened, errors;
-    RT_LIST(struct rt_change) changes;
+    RT_LIST(struct rt_changed_file) changes;
     RT_LIST(struct rt_tape_check) tapes;
     struct rt_mask mask; /* the secrets that flows spell out; not yet applied */
 };

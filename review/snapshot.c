@@ -7,7 +7,7 @@
 struct loader {
     struct rt_snapshot *snapshot;
     const struct rt_git *git;
-    enum rt_side side;
+    enum rt_git_side side;
     struct rt_index texts;
     struct rt_units queue;
 };
@@ -55,7 +55,8 @@ static bool looks_like_flow(const char *text) {
            rt_regex_test(text, "^---(?:\\s|#.*)*+(?:-\\s|\\[)");
 }
 
-void rt_snapshot_load(struct rt_snapshot *snapshot, const struct rt_git *git, enum rt_side side) {
+void rt_snapshot_load(struct rt_snapshot *snapshot, const struct rt_git *git,
+                      enum rt_git_side side) {
     *snapshot = (struct rt_snapshot){
         .library = {.arena = git->arena, .is_sealed = true, .working_folder = git->root}};
     struct loader l = {snapshot, git, side};

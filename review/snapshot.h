@@ -11,7 +11,8 @@ struct rt_snapshot {
 };
 
 /* Parses every flow, sound or not, and finds what each calls. Other YAML is left out. */
-void rt_snapshot_load(struct rt_snapshot *snapshot, const struct rt_git *git, enum rt_side side);
+void rt_snapshot_load(struct rt_snapshot *snapshot, const struct rt_git *git,
+                      enum rt_git_side side);
 
 bool rt_is_yaml_name(const char *path);
 

@@ -236,7 +236,7 @@ static void put_board(struct board *b, struct rt_buf *out, const struct rt_verdi
 }
 
 bool rt_storyboard(struct rt_arena *arena, const struct rt_program *program,
-                   struct rt_replay replay, struct rt_buf *out, struct rt_verdict *verdict,
+                   struct rt_tape_trial replay, struct rt_buf *out, struct rt_verdict *verdict,
                    struct rt_error *err) {
     struct board b = {{hear}, arena, program, .tape = rt_tape_open(replay.tape, err)};
     if (!b.tape)

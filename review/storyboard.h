@@ -7,7 +7,7 @@
 /* Appends a self-contained SVG document. If the flow does not get to its end, the strip stops there
  * and says why, as does `verdict`, whose screen is NULL. Fails only if the tape cannot be read. */
 bool rt_storyboard(struct rt_arena *arena, const struct rt_program *program,
-                   struct rt_replay replay, struct rt_buf *out, struct rt_verdict *verdict,
+                   struct rt_tape_trial replay, struct rt_buf *out, struct rt_verdict *verdict,
                    struct rt_error *err);
 
 #endif
