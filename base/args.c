@@ -253,3 +253,10 @@ struct rt_strings rt_args_list(const struct rt_args *args, const char *flag) {
     }
     return all;
 }
+
+const struct rt_cli_command *rt_args_command(const struct rt_cli_command *const *commands,
+                                             const char *name) {
+    while (*commands && !rt_equal((*commands)->name, name) && !rt_equal((*commands)->alias, name))
+        commands++;
+    return *commands;
+}

@@ -68,6 +68,10 @@ struct rt_cli_command {
     unsigned traits; /* of a verb */
 };
 
+/* The one with that name or alias, or NULL. `commands` ends with NULL. */
+const struct rt_cli_command *rt_args_command(const struct rt_cli_command *const *commands,
+                                             const char *name);
+
 /* Parses, then checks. */
 bool rt_args_parse(const struct rt_cli_command *command, int argc, char **argv,
                    struct rt_args *args, struct rt_error *err);

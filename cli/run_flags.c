@@ -262,6 +262,6 @@ bool rt_read_run_flags(const struct rt_args *args, struct rt_workspace_request *
     bool ok = rt_read_run_request(args, &request, err);
     *flows = request.flows;
     *suite = request.suite;
-    return ok &&
-           (request.reach < RT_ON_FLEET || rt_fail(err, RT_USAGE, "--device takes one serial"));
+    bool on_one = request.reach == RT_ON_ONE || request.reach == RT_ON_ATTACHED;
+    return ok && (on_one || rt_fail(err, RT_USAGE, "--device takes one serial"));
 }

@@ -1,47 +1,45 @@
 #include "cli/table.h"
 
 #include "base/text.h"
+#include "session/verbs/table.h"
 
 #define COMMAND(name) extern const struct rt_cli_command rt_cli_##name;
-#define VERB(name) extern const struct rt_cli_command rt_verb_##name;
 #include "cli/commands.h"
-#include "session/verbs/list.h"
 #undef COMMAND
-#undef VERB
 
-static const struct rt_cli_command *const declared[] = {
+/* One of these hides a verb of the same name. */
+static const struct rt_cli_command *const own[] = {
 #define COMMAND(name) &rt_cli_##name,
-#define VERB(name) &rt_verb_##name,
 #include "cli/commands.h"
-#include "session/verbs/list.h"
 #undef COMMAND
-#undef VERB
+    NULL,
 };
 
-static const struct rt_cli_command *first_named(const char *name) {
-    for (size_t i = 0; i < RT_COUNT(declared); i++)
-        if (rt_equal(declared[i]->name, name) || rt_equal(declared[i]->alias, name))
-            return declared[i];
-    return NULL;
-}
-
 const struct rt_cli_command *const *rt_cli_commands(void) {
-    static const struct rt_cli_command *reachable[RT_COUNT(declared) + 1];
-    size_t count = 0;
-    for (size_t i = 0; i < RT_COUNT(declared); i++)
-        if (first_named(declared[i]->name) == declared[i])
-            reachable[count++] = declared[i];
-    return reachable;
+    static struct rt_arena arena;
+    static RT_LIST(const struct rt_cli_command *) all;
+    if (all.count)
+        return all.items;
+    for (size_t i = 0; own[i]; i++)
+        RT_PUSH(&arena, all, own[i]);
+    for (size_t i = 0; rt_verbs[i]; i++)
+        if (!rt_args_command(own, rt_verbs[i]->name))
+            RT_PUSH(&arena, all, rt_verbs[i]);
+    RT_PUSH(&arena, all, NULL);
+    return all.items;
 }
 
 const struct rt_cli_command *rt_cli_lookup(const char *name, struct rt_error *err) {
-    const struct rt_cli_command *command = first_named(name);
+    const struct rt_cli_command *const *all = rt_cli_commands();
+    const struct rt_cli_command *command = rt_args_command(all, name);
     if (command)
         return command;
-    const char *names[RT_COUNT(declared)];
-    for (size_t i = 0; i < RT_COUNT(declared); i++)
-        names[i] = declared[i]->name;
-    const char *near = rt_suggest(name, names, RT_COUNT(names));
+    struct rt_arena arena = {0};
+    struct rt_strings names = {0};
+    for (size_t i = 0; all[i]; i++)
+        RT_PUSH(&arena, names, all[i]->name);
+    const char *near = rt_suggest(name, names.items, names.count);
+    rt_arena_destroy(&arena);
     rt_fail(err, RT_USAGE, "there is no command `%s`", name);
     if (near)
         rt_hint(err, "did you mean `%s`?", near);

@@ -15,10 +15,7 @@ const struct rt_cli_command *const rt_verbs[] = {
 };
 
 const struct rt_cli_command *rt_verb_named(const char *name) {
-    for (size_t i = 0; rt_verbs[i]; i++)
-        if (rt_equal(rt_verbs[i]->name, name) || rt_equal(rt_verbs[i]->alias, name))
-            return rt_verbs[i];
-    return NULL;
+    return rt_args_command(rt_verbs, name);
 }
 
 bool rt_verb_takes_device(const struct rt_cli_command *verb) {
