@@ -1,1 +1,1 @@
-suites += {'tape': files('test_tape.c')}
+suites += {'tape': files('test_numbers.c', 'test_tape.c')}
