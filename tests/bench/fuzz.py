@@ -44,6 +44,8 @@ TARGETS = {
         [],
     ),
     "dump": (r"screen/(dump|windows|builder)", []),
+    "tape": (r"tape/(record|reader|player|gesture)|screen/pack|recorder/(save|steps)", []),
+    "results": (r"report/(merge|junit|github|html|fields)", []),
     "touch": (r"recorder/finger/(getevent|decoder|recognise)", ["captures/getevent"]),
     "log": (r"device/log/(line|crashes|digest)", ["captures/logcat"]),
     "dumpsys": (r"device/dumpsys/", ["captures/dumpsys"]),

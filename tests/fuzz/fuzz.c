@@ -1,5 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 
+#include <libxml/parser.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -53,4 +54,12 @@ struct fuzz_bytes fuzz_take_part(struct rt_arena *arena, struct fuzz_bytes *rest
 
 const char *fuzz_text(struct rt_arena *arena, struct fuzz_bytes bytes) {
     return rt_utf8_repair(arena, bytes.data, bytes.size);
+}
+
+bool fuzz_is_xml(const struct rt_buf *text) {
+    xmlDoc *document = xmlReadMemory(text->data, (int)text->size, NULL, NULL,
+                                     XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+    bool is_xml = document;
+    xmlFreeDoc(document);
+    return is_xml;
 }

@@ -11,6 +11,8 @@
     X(wire) \
     X(adb) \
     X(dump) \
+    X(tape) \
+    X(results) \
     X(touch) \
     X(log) \
     X(dumpsys) \
@@ -51,6 +53,9 @@ _Noreturn void fuzz_broken(const char *promise, const char *file, int line);
 struct fuzz_bytes fuzz_take_part(struct rt_arena *arena, struct fuzz_bytes *rest);
 /* The bytes as the product's parsers get text from a device: in UTF-8, with no NUL. */
 const char *fuzz_text(struct rt_arena *arena, struct fuzz_bytes bytes);
+
+/* Whether libxml2 takes it for a document. */
+bool fuzz_is_xml(const struct rt_buf *text);
 
 /* Does with a screen what the verbs, the recorder and a tape do. */
 void fuzz_use_screen(struct rt_arena *arena, struct rt_screen *screen);

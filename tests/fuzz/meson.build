@@ -15,8 +15,10 @@ targets = files(
   'lines.c',
   'mcp.c',
   'model.c',
+  'results.c',
   'sandbox.c',
   'screen.c',
+  'tape.c',
   'view.c',
   'workflow.c',
 )
