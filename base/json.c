@@ -3,6 +3,19 @@
 #include "base/markup.h"
 #include "base/text.h"
 
+json_t *rt_json_parse(const char *path, const char *text, size_t flags, struct rt_error *err) {
+    json_error_t fault;
+    json_t *value = json_loads(text, flags, &fault);
+    if (value)
+        return value;
+    char *excerpt = strstr(fault.text, " near '");
+    if (excerpt)
+        *excerpt = '\0';
+    rt_fail(err, RT_BAD_FILE, "%s:%d:%d: this is not JSON: %s", path, fault.line,
+            RT_MAX(fault.column, 1), fault.text);
+    return NULL;
+}
+
 json_t *rt_json_text(const char *bytes) {
     if (!bytes)
         return json_null();

@@ -11,6 +11,10 @@ static inline const char *rt_json_member(const json_t *object, const char *key) 
     return json_string_value(json_object_get(object, key));
 }
 
+/* The value in `text`, which is what the file at `path` holds. NULL with RT_BAD_FILE, the place and
+ * the reason, which quotes nothing: the file may hold a password. */
+json_t *rt_json_parse(const char *path, const char *text, size_t flags, struct rt_error *err);
+
 /* A string, repaired if it is not UTF-8, as a path may be; null for NULL. */
 json_t *rt_json_text(const char *bytes);
 static inline void rt_json_set_text(json_t *object, const char *key, const char *bytes) {

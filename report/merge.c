@@ -56,14 +56,11 @@ static json_t *load(struct merger *m, const char *path) {
     const char *text = rt_file_read_text(m->arena, path, LARGEST_FILE, m->err);
     if (!text)
         return NULL;
-    json_error_t why;
-    json_t *results = json_loads(text, 0, &why);
+    json_t *results = rt_json_parse(path, text, 0, m->err);
     if (results && is_results(results))
         return results;
     if (results)
         rt_fail(m->err, RT_BAD_FILE, "%s does not hold results that this retap reads", path);
-    else
-        rt_fail(m->err, RT_BAD_FILE, "%s:%d: not JSON: %s", path, why.line, why.text);
     rt_hint(m->err, "give the " RT_RESULTS_FILE " of a run, or what `--format json` wrote");
     json_decref(results);
     return NULL;

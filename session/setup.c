@@ -65,13 +65,10 @@ static enum edit add_hook(json_t *root, bool replace) {
 static bool edit_json(struct rt_arena *arena, const char *before, bool replace,
                       enum edit (*add)(json_t *root, bool replace), struct rt_setup_change *change,
                       struct rt_error *err) {
-    json_error_t fault;
-    json_t *root =
-        json_loads(*rt_trimmed(arena, before) ? before : "{}", JSON_REJECT_DUPLICATES, &fault);
-    if (!root) {
-        rt_fail(err, RT_BAD_FILE, "%s:%d: %s", change->path, fault.line, fault.text);
+    json_t *root = rt_json_parse(change->path, *rt_trimmed(arena, before) ? before : "{}",
+                                 JSON_REJECT_DUPLICATES, err);
+    if (!root)
         return rt_hint(err, "mend that JSON first; nothing was changed");
-    }
     enum edit edit = add(root, replace);
     char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(REAL_DIGITS));
     change->text = edit == ADDED && text ? rt_arena_printf(arena, "%s\n", text) : NULL;

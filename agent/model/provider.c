@@ -41,7 +41,7 @@ static int named_provider(const char *name, struct rt_error *err) {
     for (int i = 0; i < PROVIDER_COUNT; i++)
         if (strcasecmp(name, providers[i].name) == 0)
             return i;
-    rt_fail(err, RT_USAGE, "there is no provider `%.60s`", name);
+    rt_fail(err, RT_USAGE, "there is no provider of that name");
     rt_hint(err, "LLM_PROVIDER is groq, openai, openrouter, anthropic, ollama or bedrock; for a "
                  "compatible server, openai with OPENAI_BASE_URL");
     return -1;

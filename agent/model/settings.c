@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/file.h"
+#include "base/regex.h"
 #include "base/text.h"
 
 extern char **environ;
@@ -14,6 +15,8 @@ enum {
 
 #define WORD "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 #define BLANK " \t"
+/* As pasted from a shell. A key would become part of the first value, and be shown with that. */
+#define SECOND_ASSIGNMENT "\\s[A-Z][A-Z0-9]*_[A-Z0-9_]+="
 
 static const char *last_of(struct rt_pairs pairs, const char *name) {
     const char *value = rt_pairs_get(pairs, name);
@@ -99,6 +102,9 @@ static const char *assign(struct rt_settings *settings, const char **at) {
     *at += strspn(*at, BLANK);
     if (**at && !strchr("#\n", **at))
         return "there is more after this value's closing quote";
+    if (!quote && rt_regex_test(rt_arena_copy(&settings->arena, start, (size_t)(end - start)),
+                                SECOND_ASSIGNMENT))
+        return "this line sets two variables";
     struct rt_pair pair = {rt_arena_copy(&settings->arena, name, size),
                            value_of(settings, start, end, quote)};
     if (!pair.value)
@@ -118,7 +124,8 @@ bool rt_settings_parse(struct rt_settings *settings, const char *path, const cha
         for (const char *c = text; c < start; c++)
             line += *c == '\n';
         rt_fail(err, RT_BAD_FILE, "%s:%d: %s", path, line, problem);
-        return rt_hint(err, "write NAME=value or NAME=\"value\", and start a comment with #");
+        return rt_hint(err,
+                       "write one NAME=value or NAME=\"value\" a line, and # before a comment");
     }
     return true;
 }
@@ -146,9 +153,8 @@ void rt_settings_free(struct rt_settings *settings) {
 }
 
 static bool refuse(const struct rt_settings *settings, const char *name, struct rt_error *err) {
-    return rt_fail(err, RT_USAGE, "%s in %s cannot be `%.60s`", name,
-                   rt_setting_of_process(settings, name) ? "the environment" : settings->path,
-                   rt_setting(settings, name));
+    return rt_fail(err, RT_USAGE, "%s has a bad value in %s", name,
+                   rt_setting_of_process(settings, name) ? "the environment" : settings->path);
 }
 
 bool rt_setting_int(const struct rt_settings *settings, const char *name, int low, int high,

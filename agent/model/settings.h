@@ -24,7 +24,8 @@ const char *rt_setting(const struct rt_settings *settings, const char *name);
 /* The same, without the file. */
 const char *rt_setting_of_process(const struct rt_settings *settings, const char *name);
 
-/* These leave `*value` alone if the variable is unset. A bad one is RT_USAGE, with its place. */
+/* These leave `*value` alone if the variable is unset. A bad one is RT_USAGE, with its place and
+ * never its value. */
 bool rt_setting_int(const struct rt_settings *settings, const char *name, int low, int high,
                     int *value, struct rt_error *err);
 bool rt_setting_bool(const struct rt_settings *settings, const char *name, bool *value,

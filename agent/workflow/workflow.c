@@ -159,18 +159,11 @@ bool rt_workflow_load(const char *path, struct rt_arena *arena, struct rt_workfl
     const char *text = rt_file_read_text(arena, path, LARGEST_FILE, err);
     if (!text)
         return false;
-    json_error_t fault;
-    json_t *root = json_loads(text, JSON_DECODE_ANY, &fault);
-    if (!root) {
-        char *excerpt = strstr(fault.text, " near '"); /* which may be part of a password */
-        if (excerpt)
-            *excerpt = '\0';
-        rt_fail(err, RT_BAD_FILE, "%s:%d:%d: this is not JSON: %s", path, fault.line,
-                RT_MAX(fault.column, 1), fault.text);
+    json_t *root = rt_json_parse(path, text, JSON_DECODE_ANY, err);
+    if (!root)
         return rt_hint(err, text[strspn(text, " \t\n")] == '{'
                                 ? "look for a missing or a trailing comma, or a comment"
                                 : "a YAML flow goes with --flow");
-    }
     bool ok = load(&(struct loader){path, arena, workflow, .err = err}, root);
     json_decref(root);
     return ok;

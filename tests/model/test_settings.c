@@ -31,7 +31,8 @@ Test(settings, a_file_is_read_as_dotenv_tools_read_it) {
 }
 
 Test(settings, a_bad_line_is_named_and_not_shown) {
-    static const char *const cases[] = {"A=1\nsk-hidden", "\nA=\"sk-hidden\n", "#\nA='x'sk-hidden"};
+    static const char *const cases[] = {"A=1\nsk-hidden", "\nA=\"sk-hidden\n", "#\nA='x'sk-hidden",
+                                        "\nexport OPENAI_MODEL=m OPENAI_API_KEY=sk-hidden"};
     for (size_t i = 0; i < RT_COUNT(cases); i++) {
         cr_assert_not(parse(cases[i]));
         cr_assert(rt_starts_with(err.message, ".env:2: ") && !strstr(err.message, "hidden"));
@@ -52,7 +53,7 @@ Test(settings, a_bad_value_says_where_it_is) {
     cr_assert(rt_setting_bool(&settings, "F", &flag, &err) && !flag);
     cr_assert_not(rt_setting_int(&settings, "N", 0, 11, &number, &err));
     cr_assert_not(rt_setting_bool(&settings, "BAD", &flag, &err));
-    cr_assert_str_eq(err.message, "BAD in .env cannot be `1.5`");
+    cr_assert_str_eq(err.message, "BAD has a bad value in .env");
 }
 
 /* "provider model URL", or the error. */
@@ -79,7 +80,7 @@ Test(settings, they_choose_the_provider) {
         {"OPENAI_BASE_URL=http://own\nGROQ_API_KEY=k\nGROQ_BASE_URL=http://g",
          "groq openai/gpt-oss-120b http://g"},
         {"LLM_PROVIDER=OpenAI\nGROQ_API_KEY=k", "openai needs OPENAI_API_KEY"},
-        {"LLM_PROVIDER=gemini", "there is no provider `gemini`"},
+        {"LLM_PROVIDER=gemini", "there is no provider of that name"},
         {"GROQ_API_KEY=k\nMAESTRO_CLI_AI_KEY=k", "openai gpt-4o https://api.openai.com/v1"},
         {"MAESTRO_CLI_AI_KEY=k\nMAESTRO_CLI_AI_MODEL=claude-x",
          "anthropic claude-x https://api.anthropic.com"},

@@ -95,7 +95,7 @@ bool rt_aws_configure(struct rt_aws *aws, struct rt_error *err) {
         either(rt_setting(settings, "AWS_REGION"), rt_setting(settings, "AWS_DEFAULT_REGION")),
         either(rt_aws_value(aws, aws->profile, "region"), "us-east-1"));
     if (aws->region[strspn(aws->region, "abcdefghijklmnopqrstuvwxyz0123456789-")]) {
-        rt_fail(err, RT_USAGE, "`%.60s` is not an AWS region", aws->region);
+        rt_fail(err, RT_USAGE, "what is set as the region is not an AWS region");
         return rt_hint(err, "set AWS_REGION to one such as us-east-1");
     }
     return true;
