@@ -1,6 +1,6 @@
 #include "agent/judge.h"
 
-#include "agent/model/extract.h"
+#include "agent/model/insist.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "report/visual/listing.h"
@@ -40,22 +40,18 @@ static const char *question(struct rt_arena *arena, const char *intent,
         is_drawn ? "; after, with the changed pixels tinted red by the tool" : "");
 }
 
-/* `problem` is fit to send back to the model. */
-static bool read_verdict(const struct rt_chat_reply *reply, struct rt_arena *arena,
-                         struct rt_note *note, struct rt_error *problem) {
-    json_t *object;
-    if (!rt_extract_reply(reply, &object, problem))
-        return false;
+static bool read_verdict(void *context, const json_t *object, struct rt_arena *arena,
+                         struct rt_error *fault) {
+    struct rt_note *note = context;
     const char *word = rt_json_member(object, "verdict");
     const char *reason = rt_json_member(object, "reason");
     reason = rt_trimmed(arena, reason ? reason : "");
     *note = (struct rt_note){RT_OPINION_NONE, rt_utf8_cut(arena, reason, LONGEST_REASON), true};
     for (enum rt_opinion opinion = RT_OPINION_EXPECTED; opinion < RT_OPINIONS; opinion++)
         note->opinion = rt_equal(word, rt_opinion_names[opinion]) ? opinion : note->opinion;
-    json_decref(object);
     if (!note->opinion)
-        return rt_fail(problem, RT_FAILED, "`verdict` must be EXPECTED, REVIEW or PROBLEM");
-    return *reason || rt_fail(problem, RT_FAILED, "`reason` must be a sentence");
+        return rt_fail(fault, RT_FAILED, "`verdict` must be EXPECTED, REVIEW or PROBLEM");
+    return *reason || rt_fail(fault, RT_FAILED, "`reason` must be a sentence");
 }
 
 static bool judge_pair(const struct rt_judging *judging, const struct rt_change *change,
@@ -67,24 +63,21 @@ static bool judge_pair(const struct rt_judging *judging, const struct rt_change 
     struct rt_chat_request request = {system_text, &turn, 1, shape,
                                       .on_notice = judging->on_notice};
     struct rt_note note = {0};
-    bool ok = true, answered = false;
-    for (int asked = 0; ok && !answered && asked < MOST_ASKINGS; asked++) {
-        struct rt_chat_reply reply;
-        struct rt_error problem;
-        ok = judging->chat->send(judging->chat, &request, arena, &reply, err);
-        answered = ok && read_verdict(&reply, arena, &note, &problem);
-        if (!ok || answered)
-            continue;
-        turn.text = rt_arena_printf(arena, "%s\n\nYour last reply could not be used: %s.", text,
-                                    problem.message);
+    struct rt_error fault;
+    enum rt_insisted insisted =
+        rt_insist(judging->chat, request, (struct rt_insistence){MOST_ASKINGS, read_verdict, &note},
+                  arena, &fault);
+    json_decref(shape);
+    if (insisted == RT_INSISTED_FAILED) {
+        *err = fault;
+        return false;
+    }
+    if (insisted == RT_INSISTED_IN_VAIN)
         note = (struct rt_note){
             RT_OPINION_REVIEW,
-            rt_arena_printf(arena, "the model gave no usable verdict: %s", problem.message), true};
-    }
-    json_decref(shape);
-    if (ok)
-        *verdict = note;
-    return ok;
+            rt_arena_printf(arena, "the model gave no usable verdict: %s", fault.message), true};
+    *verdict = note;
+    return true;
 }
 
 static bool has_same_pictures(const struct rt_change *a, const struct rt_change *b) {

@@ -14,8 +14,9 @@ struct rt_judging {
 };
 
 /* Gives a verdict to each pair that has changed or has another size, and to no other. A reply that
- * cannot be used is asked for again once, and then is REVIEW. If the provider fails, the verdicts
- * so far stand. `verdicts` has room for every pair, and the comparison has its pictures. */
+ * cannot be used is asked for again once, and then is REVIEW, as a refusal is. If the provider
+ * fails, the verdicts so far stand. `verdicts` has room for every pair, and the comparison has its
+ * pictures. */
 bool rt_judge_changes(const struct rt_judging *judging, const struct rt_comparison *comparison,
                       struct rt_arena *arena, struct rt_note *verdicts, struct rt_error *err);
 

@@ -40,12 +40,9 @@ static bool read_goal(const struct rt_cli_keep *keep, struct rt_goal *goal, stru
     const struct rt_args *args = keep->args;
     if (!keep->words.count && keep->has_goals)
         return true;
-    struct rt_buf words = {0};
-    for (size_t i = 0; i < keep->words.count; i++)
-        rt_buf_printf(&words, "%s ", keep->words.items[i]);
-    const char *text = keep->words.count ? rt_utf8_repair(args->arena, words.data, words.size)
+    const char *words = rt_joined(args->arena, keep->words, " ");
+    const char *text = keep->words.count ? rt_utf8_repair(args->arena, words, strlen(words))
                                          : goal_from_stdin(args->arena, err);
-    rt_buf_free(&words);
     if (!text)
         return false;
     goal->text = rt_trimmed(args->arena, text);
@@ -160,7 +157,7 @@ static void put_json(struct rt_buf *out, const struct rt_agent *agent,
 static void put_summary(struct rt_buf *out, const struct rt_agent *agent,
                         const struct rt_goal_result *result) {
     const struct rt_agent_usage *usage = &agent->usage;
-    bool is_reached = result->outcome == RT_GOAL_REACHED || result->outcome == RT_GOAL_STOPPED;
+    bool is_reached = result->outcome == RT_GOAL_REACHED;
     if (result->evidence)
         rt_put_line(out, "evidence: ", result->evidence);
     if (result->log)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "agent/goal/guard.h"
 #include "agent/workflow/convert.h"
 #include "base/file.h"
 #include "base/regex.h"
@@ -262,10 +263,6 @@ static bool reuse(const struct run *run) {
     return true;
 }
 
-static bool is_allowed(const struct rt_agent *agent, const char *app) {
-    return agent->apps.count == 0 || rt_strings_have(agent->apps, app);
-}
-
 static bool plan_stages(struct rt_keep *keep, const struct rt_goal *goal) {
     struct rt_agent *agent = keep->agent;
     if (keep->workflow.stages.count == 0 && !rt_is_empty(goal->text))
@@ -275,7 +272,7 @@ static bool plan_stages(struct rt_keep *keep, const struct rt_goal *goal) {
         struct rt_workflow_stage *stage = &keep->workflow.stages.items[i];
         if (i == 0 && !stage->app && agent->apps.count > 0 && !keep->continues)
             stage->app = agent->apps.items[0];
-        if (stage->app && !is_allowed(agent, stage->app)) {
+        if (stage->app && !rt_guard_package(agent, stage->app, NULL)) {
             rt_fail(&keep->result->error, RT_USAGE,
                     "step %zu of the workflow needs %s, which --app leaves out", i + 1, stage->app);
             return refused(keep);

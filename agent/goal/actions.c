@@ -14,18 +14,18 @@ const char *const rt_argument_names[RT_ARG_COUNT] = {
     .pattern = "\\A[A-Za-z][A-Za-z0-9+.-]*:", .like = "https://example.com", .is_long = true
 
 const struct rt_argument_rule rt_argument_rules[RT_ARG_COUNT] = {
-    [RT_ARG_ELEMENT] = {RT_TYPE_ELEMENT},
-    [RT_ARG_COORDINATES] = {RT_TYPE_POINT},
+    [RT_ARG_ELEMENT] = {RT_TAKES_ELEMENT},
+    [RT_ARG_COORDINATES] = {RT_TAKES_POINT},
     [RT_ARG_PACKAGE] = {.pattern = RT_PACKAGE_PATTERN, .like = "com.example.shop"},
     [RT_ARG_ACTIVITY] = {.pattern = "\\A[A-Za-z0-9_.$]+\\z", .like = ".MainActivity"},
     [RT_ARG_URI] = {LINK},
     [RT_ARG_URL] = {LINK},
-    [RT_ARG_EXTRAS] = {RT_TYPE_MAP},
+    [RT_ARG_EXTRAS] = {RT_TAKES_MAP},
     [RT_ARG_DIRECTION] = {RT_CHOICES("up", "down", "left", "right")},
     [RT_ARG_SETTING] = {.choices = rt_settings_pages},
     [RT_ARG_TEXT] = {.is_long = true},
     [RT_ARG_COMMAND] = {.is_long = true},
-    [RT_ARG_CODE] = {RT_TYPE_KEY_CODE},
+    [RT_ARG_CODE] = {RT_TAKES_KEY_CODE},
 };
 
 #define PLACE RT_ARG_PLACE

@@ -6,11 +6,11 @@
 #include "agent/goal/goal.h"
 
 enum rt_argument_type {
-    RT_TYPE_TEXT,
-    RT_TYPE_ELEMENT, /* the number of a listed element */
-    RT_TYPE_POINT,
-    RT_TYPE_KEY_CODE,
-    RT_TYPE_MAP, /* of texts. A strict schema cannot say that, so it is taken but not offered */
+    RT_TAKES_TEXT,
+    RT_TAKES_ELEMENT, /* the number of a listed element */
+    RT_TAKES_POINT,
+    RT_TAKES_KEY_CODE,
+    RT_TAKES_MAP, /* of texts. A strict schema cannot say that, so it is taken but not offered */
 };
 
 #define RT_ARGUMENTS(X) \

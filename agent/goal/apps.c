@@ -1,27 +1,12 @@
 /* Actions that start an app, or remove one. */
-#include <ctype.h>
-
 #include "agent/goal/turn.h"
 #include "base/text.h"
 
-/* The page, and its action in android.provider.Settings. */
-#define SETTINGS_PAGES(X) \
-    X("wifi", "WIFI") \
-    X("bluetooth", "BLUETOOTH") \
-    X("display", "DISPLAY") \
-    X("sound", "SOUND") \
-    X("battery", "BATTERY_SAVER") \
-    X("location", "LOCATION_SOURCE") \
-    X("apps", "APPLICATION") \
-    X("date", "DATE") \
-    X("accessibility", "ACCESSIBILITY") \
-    X("developer", "APPLICATION_DEVELOPMENT")
-
 #define X(page, action) page,
-const char *const rt_settings_pages[] = {SETTINGS_PAGES(X) NULL};
+const char *const rt_settings_pages[] = {RT_SETTINGS_PAGES(X) NULL};
 #undef X
-#define X(page, action) "android.settings." action "_SETTINGS",
-static const char *const settings_actions[] = {SETTINGS_PAGES(X)};
+#define X(page, action) action,
+static const char *const settings_actions[] = {RT_SETTINGS_PAGES(X)};
 #undef X
 
 static const char *launch_step(struct rt_live *live, struct rt_arena *arena, const char *package,

@@ -18,7 +18,4 @@ enum rt_asked rt_goal_ask(struct rt_agent *agent, const struct rt_situation *sit
                           struct rt_arena *arena, struct rt_decision *decision,
                           struct rt_error *err);
 
-/* One line of the agent's progress, masked and made printable. */
-void rt_agent_say(const struct rt_agent *agent, const char *format, ...) RT_PRINTF(2, 3);
-
 #endif

@@ -190,11 +190,11 @@ static bool is_absent(const json_t *value) {
 bool rt_decision_finish(struct rt_arena *arena, const json_t *reply,
                         const struct rt_goal_scene *scene, struct rt_decision *decision,
                         struct rt_error *err) {
-    static bool (*const readers[])(const struct reading *) = {[RT_TYPE_TEXT] = read_text,
-                                                              [RT_TYPE_ELEMENT] = read_element,
-                                                              [RT_TYPE_POINT] = read_point,
-                                                              [RT_TYPE_KEY_CODE] = read_key_code,
-                                                              [RT_TYPE_MAP] = read_map};
+    static bool (*const readers[])(const struct reading *) = {[RT_TAKES_TEXT] = read_text,
+                                                              [RT_TAKES_ELEMENT] = read_element,
+                                                              [RT_TAKES_POINT] = read_point,
+                                                              [RT_TAKES_KEY_CODE] = read_key_code,
+                                                              [RT_TAKES_MAP] = read_map};
     const struct rt_agent_action *action = decision->action;
     for (enum rt_argument i = 0; i < RT_ARG_COUNT; i++) {
         struct reading r = {

@@ -5,6 +5,7 @@
 #include "agent/goal/ask.h"
 #include "agent/goal/log.h"
 #include "agent/goal/picture.h"
+#include "agent/goal/progress.h"
 #include "agent/goal/turn.h"
 #include "base/file.h"
 #include "screen/ocr.h"
@@ -140,12 +141,8 @@ static const char *told_of(struct pursuit *p, struct rt_turn *turn, bool ok) {
 
 static void say_step(struct pursuit *p, const struct rt_decision *decision,
                      const struct rt_trail_step *step, const struct rt_agent_usage *cost) {
-    struct rt_buf plan = {0};
-    for (size_t i = 0; i < decision->plan.count; i++)
-        rt_buf_printf(&plan, "%s%s", i ? " -> " : "", decision->plan.items[i]);
-    if (plan.size)
-        rt_agent_say(p->agent, "Plan: %s", plan.data);
-    rt_buf_free(&plan);
+    if (decision->plan.count)
+        rt_agent_say(p->agent, "Plan: %s", rt_joined(&p->arena, decision->plan, " -> "));
     rt_agent_say(p->agent, "Decision: %s%s%s (model %lld ms, device %lld ms)", step->words,
                  *decision->reason ? " — " : "", decision->reason, (long long)cost->model_time,
                  (long long)(cost->time - cost->model_time));

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "agent/model/chat.h"
+#include "agent/terms.h"
 #include "session/live.h"
 
 enum rt_vision {
@@ -22,9 +23,6 @@ enum rt_permit {
     RT_PERMIT_FILES = 1 << 1,
     RT_PERMIT_UNINSTALL = 1 << 2,
 };
-
-#define RT_MOST_GOAL_STEPS 10000
-#define RT_PACKAGE_PATTERN "\\A[A-Za-z][A-Za-z0-9_.]*\\z"
 
 struct rt_agent_limits {
     int steps;    /* of one goal */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "agent/goal/ask.h"
+#include "agent/goal/progress.h"
 #include "base/calendar.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -71,7 +71,7 @@ bool rt_goal_log_begin(struct rt_goal_log *log, const struct rt_agent *agent, co
 
 static void put_text(json_t *object, const char *name, const char *text) {
     if (!rt_is_empty(text))
-        json_object_set_new(object, name, rt_json_text(text));
+        rt_json_set_text(object, name, text);
 }
 
 static json_t *decision_json(const struct rt_decision *decision) {

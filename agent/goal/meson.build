@@ -8,6 +8,7 @@ sources += files(
   'guard.c',
   'log.c',
   'picture.c',
+  'progress.c',
   'prompt.c',
   'scene.c',
   'schema.c',

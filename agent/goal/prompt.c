@@ -32,7 +32,7 @@ static void put_argument(struct rt_buf *out, enum rt_argument which, bool is_nee
 /* Coordinates are explained once, as another way to give an element. */
 static bool is_offered(const struct rt_agent_action *action, enum rt_argument which) {
     return ((action->needs | action->takes) & (1u << which)) && which != RT_ARG_COORDINATES &&
-           rt_argument_rules[which].type != RT_TYPE_MAP;
+           rt_argument_rules[which].type != RT_TAKES_MAP;
 }
 
 const char *rt_prompt_system(struct rt_arena *arena, const struct rt_agent *agent) {

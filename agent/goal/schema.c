@@ -44,14 +44,14 @@ static json_t *schema_of(enum rt_argument which, const struct rt_situation *s) {
     const struct rt_goal_scene *scene = s->scene;
     const struct rt_argument_rule *rule = &rt_argument_rules[which];
     const struct rt_screen *screen = scene->view.screen;
-    if (rule->type == RT_TYPE_ELEMENT)
+    if (rule->type == RT_TAKES_ELEMENT)
         return json_pack("{ss so}", "type", "integer", "enum", listed_numbers(scene));
-    if (rule->type == RT_TYPE_POINT)
+    if (rule->type == RT_TAKES_POINT)
         return json_pack("{ss s{ss si si} si si}", "type", "array", "items", "type", "integer",
                          "minimum", 2, "maximum",
                          RT_MAX(RT_MAX(screen->width, screen->height), 3) - 1, "minItems", 2,
                          "maxItems", 2);
-    if (rule->type == RT_TYPE_KEY_CODE)
+    if (rule->type == RT_TAKES_KEY_CODE)
         return json_pack("{ss si si}", "type", "integer", "minimum", 1, "maximum",
                          RT_LAST_KEY_CODE);
     if (which == RT_ARG_PACKAGE && s->agent->apps.count)
@@ -72,7 +72,7 @@ static json_t *variant(const struct rt_agent_action *action, unsigned place,
         json_pack("{s{ss s[s]}}", "action", "type", "string", "enum", action->name);
     unsigned offered = (action->needs | action->takes) & (place | ~RT_ARG_PLACE);
     for (enum rt_argument i = 0; i < RT_ARG_COUNT; i++) {
-        if (!(offered & (1u << i)) || rt_argument_rules[i].type == RT_TYPE_MAP)
+        if (!(offered & (1u << i)) || rt_argument_rules[i].type == RT_TAKES_MAP)
             continue;
         json_t *schema = schema_of(i, s);
         bool is_needed = (action->needs & (1u << i)) || rt_argument_rules[i].choices;

@@ -32,10 +32,8 @@ static size_t collect(struct rt_turn *turn, const struct rt_screen *screen, cons
 }
 
 static const char *lines_of(struct rt_turn *turn, struct rt_strings texts, size_t first) {
-    struct rt_buf lines = {0};
-    for (size_t i = first; i < texts.count; i++)
-        rt_buf_printf(&lines, "%s%s", i > first ? "\n" : "", texts.items[i]);
-    return rt_buf_finish(&lines, turn->arena);
+    return rt_joined(turn->arena, (struct rt_strings){texts.items + first, texts.count - first},
+                     "\n");
 }
 
 /* Until labels of `least` characters have come that the model has not seen; "" if none do. */

@@ -40,11 +40,8 @@ static const char *expanded(void *context, const char *text) {
     struct rt_pieces pieces = rt_template_parse(e->arena, text);
     const char *whole = "";
     for (size_t i = 0; whole && i < pieces.count; i++) {
-        const char *value = pieces.items[i].is_expression ? NULL : pieces.items[i].text;
-        for (size_t known = 0; known < e->env.count && pieces.items[i].is_expression; known++)
-            value = rt_equal(e->env.items[known].name, pieces.items[i].text)
-                        ? e->env.items[known].value
-                        : value;
+        const char *piece = pieces.items[i].text;
+        const char *value = pieces.items[i].is_expression ? rt_pairs_get(e->env, piece) : piece;
         whole = value ? rt_arena_printf(e->arena, "%s%s", whole, value) : NULL;
     }
     return whole;

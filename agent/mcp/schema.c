@@ -98,12 +98,12 @@ const struct rt_flag *rt_mcp_parameter(const struct rt_cli_command *verb, const 
 
 static bool unknown_parameter(const struct rt_cli_command *verb, const char *name,
                               struct rt_arena *arena, struct rt_error *err) {
-    const char *all = "";
+    struct rt_strings all = {0};
     for (const struct rt_flag *flag = verb->flags; flag && flag->name; flag++)
         if (is_offered(flag))
-            all = rt_arena_printf(arena, "%s%s%s", all, *all ? ", " : "", flag->name);
+            RT_PUSH(arena, all, flag->name);
     rt_fail(err, RT_USAGE, "`%s` has no parameter `%.100s`", verb->name, name);
-    return rt_hint(err, "it takes %s", *all ? all : "none");
+    return rt_hint(err, "it takes %s", all.count ? rt_joined(arena, all, ", ") : "none");
 }
 
 /* The value as a command line would have it, or NULL if it is of the wrong type. A whole number

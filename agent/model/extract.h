@@ -18,7 +18,8 @@ enum rt_extraction {
  * `err` has RT_FAILED, with a message fit to send back to the model. */
 enum rt_extraction rt_extract_object(const char *text, json_t **object, struct rt_error *err);
 
-/* The same for a whole reply, which must not have been refused or cut off. */
+/* The same for a whole reply, which must not have been refused or cut off: a whole object in such
+ * a one may be only a first thought. */
 bool rt_extract_reply(const struct rt_chat_reply *reply, json_t **object, struct rt_error *err);
 
 #endif

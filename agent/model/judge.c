@@ -1,7 +1,6 @@
 #include "agent/model/judge.h"
 
-#include "agent/model/chat.h"
-#include "agent/model/extract.h"
+#include "agent/model/insist.h"
 #include "base/draw.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -9,7 +8,6 @@
 enum {
     MOST_ASKINGS = 3,
     LONGEST_EDGE = 1568, /* providers shrink a larger picture, or refuse its bytes */
-    LONGEST_ECHO = 2000,
 };
 
 static const char system_text[] =
@@ -68,50 +66,34 @@ static bool fit_picture(const struct rt_buf *png, struct rt_buf *fitted, struct 
     return ok;
 }
 
-/* `problem` is fit to send back to the model. */
-static bool read_answer(enum rt_question question, const struct rt_chat_reply *said,
-                        struct rt_arena *arena, struct rt_reply *reply, struct rt_error *problem) {
-    json_t *object;
-    if (!rt_extract_reply(said, &object, problem))
-        return false;
-    const json_t *verdict = json_object_get(object, questions[question].verdict);
-    bool is_boolean = json_is_boolean(verdict), yes = json_is_true(verdict);
-    const char *name = yes && questions[question].has_text ? "text" : "reason";
-    *reply = (struct rt_reply){yes, rt_arena_strdup(arena, rt_json_member(object, name))};
-    json_decref(object);
-    if (!is_boolean)
-        return rt_fail(problem, RT_FAILED, "`%s` must be true or false",
-                       questions[question].verdict);
-    return reply->text || rt_fail(problem, RT_FAILED, "`%s` must be a string", name);
+struct answer {
+    enum rt_question question;
+    struct rt_reply *reply;
+};
+
+static bool read_answer(void *context, const json_t *object, struct rt_arena *arena,
+                        struct rt_error *fault) {
+    const struct answer *answer = context;
+    const char *verdict = questions[answer->question].verdict;
+    if (!json_is_boolean(json_object_get(object, verdict)))
+        return rt_fail(fault, RT_FAILED, "`%s` must be true or false", verdict);
+    bool yes = json_is_true(json_object_get(object, verdict));
+    const char *name = yes && questions[answer->question].has_text ? "text" : "reason";
+    *answer->reply = (struct rt_reply){yes, rt_arena_strdup(arena, rt_json_member(object, name))};
+    return answer->reply->text || rt_fail(fault, RT_FAILED, "`%s` must be a string", name);
 }
 
-static bool converse(struct rt_chat *chat, enum rt_question question, struct rt_chat_turn first,
-                     struct rt_arena *arena, struct rt_reply *reply, struct rt_error *err) {
-    struct rt_chat_turn turns[3] = {first};
-    json_t *schema = schema_of(question);
-    struct rt_chat_request request = {system_text, turns, 1, schema};
-    struct rt_chat_reply said;
-    struct rt_error problem;
-    bool answered = false;
-    for (int asked = 1; chat->send(chat, &request, arena, &said, err); asked++) {
-        answered = read_answer(question, &said, arena, reply, &problem);
-        if (answered)
-            break;
-        if (asked == MOST_ASKINGS || said.stop == RT_CHAT_REFUSED) {
-            rt_fail(err, RT_UNAVAILABLE, "%s gave no usable answer: %s", chat->model,
-                    problem.message);
-            rt_hint(err, "set VISION_MODEL to another model");
-            break;
-        }
-        turns[1] =
-            (struct rt_chat_turn){RT_CHAT_ASSISTANT, rt_utf8_cut(arena, said.text, LONGEST_ECHO)};
-        turns[2] = (struct rt_chat_turn){
-            RT_CHAT_USER, rt_arena_printf(arena, "That cannot be used: %s. Answer again, briefly.",
-                                          problem.message)};
-        request.turn_count = RT_COUNT(turns);
-    }
+static bool converse(struct rt_chat *chat, struct rt_chat_turn turn, struct answer answer,
+                     struct rt_arena *arena, struct rt_error *err) {
+    json_t *schema = schema_of(answer.question);
+    enum rt_insisted insisted =
+        rt_insist(chat, (struct rt_chat_request){system_text, &turn, 1, schema},
+                  (struct rt_insistence){MOST_ASKINGS, read_answer, &answer}, arena, err);
     json_decref(schema);
-    return answered;
+    if (insisted != RT_INSISTED_IN_VAIN)
+        return insisted == RT_INSISTED_READ;
+    rt_fail(err, RT_UNAVAILABLE, "%s gave no usable answer: %s", chat->model, err->message);
+    return rt_hint(err, "set VISION_MODEL to another model");
 }
 
 bool rt_judge(struct rt_chat *chat, enum rt_question question, const char *text,
@@ -120,7 +102,8 @@ bool rt_judge(struct rt_chat *chat, enum rt_question question, const char *text,
     struct rt_buf fitted = {0};
     struct rt_chat_turn turn = {
         RT_CHAT_USER, rt_arena_printf(arena, "%s%s", questions[question].task, text), &fitted, 1};
-    bool ok = fit_picture(png, &fitted, err) && converse(chat, question, turn, arena, reply, err);
+    bool ok = fit_picture(png, &fitted, err) &&
+              converse(chat, turn, (struct answer){question, reply}, arena, err);
     rt_buf_free(&fitted);
     return ok;
 }

@@ -1,20 +1,19 @@
 #include "agent/model/lacks.h"
 
-#include <ctype.h>
-#include <strings.h>
-
+#include "base/regex.h"
 #include "base/text.h"
 
-#define SIGNS(...) ((const char *const[]){__VA_ARGS__, NULL})
+/* A pattern for the start of a word, in any case. */
+#define SIGNS(words) "(?i)(?<![a-z])(?:" words ")"
 #define FORMAT_SIGNS \
-    SIGNS("format", "schema", "output_config", "outputConfig", "structured", "grammar", \
-          "json_object", "json mode", "requested parameters")
+    SIGNS("format|schema|output_?config|structured|grammar|json_object|json mode|requested " \
+          "parameters")
 
 static const struct rt_shortfall shortfalls[] = {
     {RT_LACKS_NEW_FIELDS, "takes only the older request fields",
-     SIGNS("max_completion_tokens", "stream_options")},
+     SIGNS("max_completion_tokens|stream_options")},
     {RT_LACKS_PICTURES, "takes no pictures, so it gets text alone",
-     SIGNS("image", "vision", "multimodal", "multi-modal", "must be a string")},
+     SIGNS("image|vision|multi-?modal|must be a string")},
     {RT_LACKS_STREAMING, "does not stream this request", SIGNS("stream")},
     {RT_LACKS_SCHEMA, "refuses structured output, so it is told the schema in words", FORMAT_SIGNS},
     {RT_LACKS_JSON_MODE, "has no JSON mode either", FORMAT_SIGNS},
@@ -65,28 +64,17 @@ static unsigned used_by(const struct rt_wire_call *call) {
     return used;
 }
 
-/* Whether a word of `text` starts with one of the signs. */
-static bool shows(const char *text, const char *const *signs) {
-    for (const char *at = text; *at; at++) {
-        if (at > text && isalpha((unsigned char)at[-1]))
-            continue;
-        for (const char *const *sign = signs; *sign; sign++)
-            if (strncasecmp(at, *sign, strlen(*sign)) == 0)
-                return true;
-    }
-    return false;
-}
-
 const struct rt_shortfall *rt_shortfall_of(const struct rt_wire_call *call, int status,
                                            const char *problem) {
     /* OpenRouter says 404 when no route has a feature; llama.cpp and Ollama say 500. */
-    bool is_refusal = status == 400 || status == 422 || status == 501 ||
-                      (status == 404 && shows(problem, SIGNS("no endpoints"))) ||
-                      (status == 500 && shows(problem, SIGNS("not support", "unsupported",
-                                                             "missing data", "schema")));
+    bool is_refusal =
+        status == 400 || status == 422 || status == 501 ||
+        (status == 404 && rt_regex_test(problem, SIGNS("no endpoints"))) ||
+        (status == 500 &&
+         rt_regex_test(problem, SIGNS("not support|unsupported|missing data|schema")));
     unsigned used = is_refusal ? used_by(call) : 0;
     for (size_t i = 0; i < RT_COUNT(shortfalls); i++)
-        if ((used & shortfalls[i].lack) && shows(problem, shortfalls[i].signs))
+        if ((used & shortfalls[i].lack) && rt_regex_test(problem, shortfalls[i].signs))
             return &shortfalls[i];
     return NULL;
 }

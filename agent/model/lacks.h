@@ -11,7 +11,7 @@ struct rt_wire_call rt_call_without(struct rt_arena *arena, const struct rt_chat
 struct rt_shortfall {
     enum rt_lack lack;
     const char *notice; /* follows the model's name */
-    const char *const *signs;
+    const char *signs;  /* a pattern that the error matches */
 };
 
 /* The part of `call` that an error objects to, or NULL. */

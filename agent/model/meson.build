@@ -7,6 +7,7 @@ sources += files(
   'bedrock.c',
   'chat.c',
   'extract.c',
+  'insist.c',
   'judge.c',
   'keys.c',
   'lacks.c',

@@ -3,14 +3,11 @@
 #include "base/json.h"
 #include "base/text.h"
 
-static bool is_among(const char *word, const char *const *words) {
-    while (*words && !rt_equal(word, *words))
-        words++;
-    return *words != NULL;
-}
+#define IS_AMONG(key, keys) rt_is_among(key, keys, RT_COUNT(keys))
 
-static const char *const maps[] = {"properties", "$defs", NULL};
-static const char *const lists[] = {"anyOf", "oneOf", "allOf", NULL};
+/* The keywords that hold further schemas. */
+static const char *const maps[] = {"properties", "$defs"};
+static const char *const lists[] = {"anyOf", "oneOf", "allOf"};
 
 static bool is_object_schema(const json_t *schema) {
     return json_object_get(schema, "properties") ||
@@ -27,9 +24,9 @@ bool rt_schema_is_strict(const json_t *schema) {
     json_object_foreach ((json_t *)schema, key, value) {
         if (rt_equal(key, "items"))
             strict = strict && rt_schema_is_strict(value);
-        for (size_t i = 0; is_among(key, lists) && i < json_array_size(value); i++)
+        for (size_t i = 0; IS_AMONG(key, lists) && i < json_array_size(value); i++)
             strict = strict && rt_schema_is_strict(json_array_get(value, i));
-        json_object_foreach (is_among(key, maps) ? value : NULL, name, inner)
+        json_object_foreach (IS_AMONG(key, maps) ? value : NULL, name, inner)
             strict = strict && rt_schema_is_strict(inner);
     }
     return strict;
@@ -38,16 +35,16 @@ bool rt_schema_is_strict(const json_t *schema) {
 /* NULL if the keyword cannot stay. */
 static json_t *narrowed_value(const char *key, json_t *value) {
     static const char *const kept[] = {"type",  "enum",        "const", "required",
-                                       "title", "description", "$ref",  NULL};
+                                       "title", "description", "$ref"};
     if (rt_equal(key, "items"))
         return rt_schema_narrowed(value);
-    if (is_among(key, lists)) {
+    if (IS_AMONG(key, lists)) {
         json_t *list = json_array();
         for (size_t i = 0; i < json_array_size(value); i++)
             json_array_append_new(list, rt_schema_narrowed(json_array_get(value, i)));
         return list;
     }
-    if (is_among(key, maps)) {
+    if (IS_AMONG(key, maps)) {
         json_t *map = json_object(), *inner;
         const char *name;
         json_object_foreach (value, name, inner)
@@ -55,7 +52,7 @@ static json_t *narrowed_value(const char *key, json_t *value) {
         return map;
     }
     bool stays =
-        is_among(key, kept) || (rt_equal(key, "minItems") && json_integer_value(value) <= 1);
+        IS_AMONG(key, kept) || (rt_equal(key, "minItems") && json_integer_value(value) <= 1);
     return stays ? json_deep_copy(value) : NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "agent/terms.h"
 #include "base/regex.h"
 #include "base/template.h"
 #include "base/text.h"
@@ -106,19 +107,17 @@ static void type(struct converter *c, struct step step) {
         put(c, "inputText: %s", literal(c, text));
 }
 
-/* The index of the value among `names`; -1, reported, if it is none of them. */
+/* The index of the value in `table`; -1, reported, if it is none of them. */
 static int choose(struct converter *c, struct step step, const struct rt_pair *table,
                   size_t count) {
     struct rt_strings names = {0};
-    struct rt_buf list = {0};
     for (size_t i = 0; i < count; i++) {
         if (step.value && step.value->text && strcasecmp(step.value->text, table[i].name) == 0)
             return (int)i;
         RT_PUSH(c->input.arena, names, table[i].name);
     }
-    for (size_t i = 0; i < count; i++)
-        rt_buf_printf(&list, "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " or ", table[i].name);
-    refuse(c, step, rt_buf_finish(&list, c->input.arena));
+    refuse(c, step,
+           rt_arena_printf(c->input.arena, "one of %s", rt_joined(c->input.arena, names, ", ")));
     if (step.value && step.value->text)
         rt_advise_nearest(&c->input, step.value->text, names);
     return -1;
@@ -209,21 +208,12 @@ static void key_event(struct converter *c, struct step step) {
 }
 
 static void settings(struct converter *c, struct step step) {
-    static const struct rt_pair pages[] = {
-        {"wifi", "WIFI"},
-        {"bluetooth", "BLUETOOTH"},
-        {"display", "DISPLAY"},
-        {"sound", "SOUND"},
-        {"battery", "BATTERY_SAVER"},
-        {"location", "LOCATION_SOURCE"},
-        {"apps", "APPLICATION"},
-        {"date", "DATE"},
-        {"accessibility", "ACCESSIBILITY"},
-        {"developer", "APPLICATION_DEVELOPMENT"},
-    };
+#define X(page, action) {page, action},
+    static const struct rt_pair pages[] = {RT_SETTINGS_PAGES(X)};
+#undef X
     int page = choose(c, step, pages, RT_COUNT(pages));
     if (page >= 0)
-        put(c, "shell: am start -a android.settings.%s_SETTINGS", pages[page].value);
+        put(c, "shell: am start -a %s", pages[page].value);
 }
 
 static void clear(struct converter *c, struct step step) {
@@ -270,11 +260,11 @@ static const struct kind {
 
 static const struct kind *kind_of(struct converter *c, const struct rt_yaml *name) {
     struct rt_strings names = {0};
-    for (size_t i = 0; i < RT_COUNT(kinds); i++)
+    for (size_t i = 0; i < RT_COUNT(kinds); i++) {
         if (rt_equal(kinds[i].name, name->text))
             return &kinds[i];
-    for (size_t i = 0; i < RT_COUNT(kinds); i++)
         RT_PUSH(c->input.arena, names, kinds[i].name);
+    }
     rt_report(&c->input, RT_PROBLEM_UNKNOWN_COMMAND, name->span, "DroidClaw has no step `%s`",
               rt_brief(c->input.arena, name->text));
     if (rt_regex_test(name->text, "\\A(?:tapOn|inputText|assert\\w+|pressKey|runFlow)\\z"))

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "agent/terms.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/regex.h"
@@ -11,7 +12,6 @@ enum {
     LARGEST_FILE = 1 << 20,
     MOST_ENTRIES = 1000,
     DEFAULT_STEPS = 15,
-    MOST_STEPS = 10000,
     LONGEST_VARIABLE = 40,
 };
 
@@ -125,12 +125,12 @@ static bool load_stage(struct loader *l, json_t *step) {
     }
     if (!is_absent(app) && !rt_equal(json_string_value(app), "")) {
         stage.app = rt_arena_strdup(l->arena, json_string_value(app));
-        if (!stage.app || !rt_regex_test(stage.app, "\\A[A-Za-z][A-Za-z0-9_.]*\\z"))
+        if (!stage.app || !rt_regex_test(stage.app, RT_PACKAGE_PATTERN))
             return refuse(l, "app", "a package, such as com.example.shop");
     }
     if (!is_absent(most)) {
         double steps = json_number_value(most);
-        if (steps < 1 || steps > MOST_STEPS)
+        if (steps < 1 || steps > RT_MOST_GOAL_STEPS)
             return refuse(l, "maxSteps", "a number from 1 to 10000");
         stage.most_steps = (int)steps;
     }
