@@ -14,10 +14,6 @@ enum {
     LONGEST_GOAL = 16384 /* bytes */
 };
 
-#define SECRET_LIKE \
-    "(?i)pass(?:word|wd|phrase|code)|secret|token|(?:\\A|_)(?:pass|pwd|pin|otp|cvv|key|apikey)(?:" \
-    "_|\\z)"
-
 /* Nothing is asked for or kept beyond the longest goal. */
 static const char *goal_from_stdin(struct rt_arena *arena, struct rt_error *err) {
     struct rt_buf bytes = {0};
@@ -85,9 +81,8 @@ static bool read_values(const struct rt_args *args, const struct rt_settings *se
             return false;
         if (rt_pairs_get(*secrets, pair.name) || rt_pairs_get(env, pair.name) != pair.value)
             continue;
-        struct rt_pairs *kind = !rt_is_empty(pair.value) && rt_regex_test(pair.name, SECRET_LIKE)
-                                    ? secrets
-                                    : parameters;
+        struct rt_pairs *kind =
+            *pair.value && rt_names_secret(args->arena, pair.name) ? secrets : parameters;
         RT_PUSH(args->arena, *kind, pair);
     }
     return true;

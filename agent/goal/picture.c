@@ -28,7 +28,7 @@ static bool may_picture(const struct rt_agent *agent, struct rt_error *err) {
     const struct rt_live *live = agent->live;
     if (shows_secret(live))
         return rt_fail(err, RT_FAILED, "no screenshot is taken while a secret is on the screen");
-    if (agent->secrets.count && rt_screen_is_bare(live->screen) && !live->ocr && !live->played)
+    if (live->secrets.count && rt_screen_is_bare(live->screen) && !live->ocr && !live->played)
         return rt_fail(err, RT_FAILED,
                        "no screenshot is taken: without a tree or OCR, it may show a secret");
     return rt_guard_screen(agent, live->screen, err);

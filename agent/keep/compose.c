@@ -141,7 +141,8 @@ static void name_typing(struct composer *c, struct rt_tape_record *record, const
     for (size_t i = 0, same = 0; i < c->plan->parameters.count; i++)
         if (rt_equal(c->plan->parameters.items[i].value, text) && same++ == earlier)
             chosen = &c->plan->parameters.items[i];
-    if (!chosen || record->secrets.count > 0 || (record->flags & RT_RECORD_PASSWORD))
+    if (!chosen || record->secrets.count > 0 || (record->flags & RT_RECORD_PASSWORD) ||
+        rt_mask_apply(c->plan->mask, c->arena, text) != text)
         return;
     record->name = chosen->name;
     RT_PUSH(c->arena, c->typed, *chosen);
@@ -287,7 +288,8 @@ static void add_leg(struct composer *c, const struct rt_leg *leg) {
 }
 
 static bool write_copy(struct composer *c, const char *path, struct rt_error *err) {
-    struct rt_tape_writer *writer = rt_tape_create(path, NULL, err);
+    struct rt_tape_writer *writer =
+        rt_tape_create(path, &(struct rt_tape_options){.mask = c->plan->mask}, err);
     bool ok = writer != NULL;
     for (size_t i = 0; ok && i < c->records.count; i++)
         ok = rt_tape_copy(writer, c->tape, c->records.items[i], err);

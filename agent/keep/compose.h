@@ -21,6 +21,7 @@ struct rt_legs {
 struct rt_composition {
     struct rt_legs legs; /* one or more, each starting where the one before it ends */
     struct rt_pairs parameters;
+    const struct rt_mask *mask; /* all secrets, some of which the session learnt of late; or NULL */
     bool is_part;      /* of a flow that is there: it gets no start and no comment on its goal */
     bool is_open;      /* a part after which that flow goes on, so that it gets no evidence */
     bool clears;       /* its start clears the app's data */

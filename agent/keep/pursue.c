@@ -108,7 +108,7 @@ static const char *with_name(struct rt_keep *keep, const char *yaml) {
     struct rt_buf flow = {0};
     size_t first_line = strcspn(yaml, "\n");
     rt_buf_printf(&flow, "%.*s\nname: ", (int)first_line, yaml);
-    rt_put_quoted(&flow, keep->workflow.name);
+    rt_put_quoted(&flow, rt_mask_apply(&keep->agent->live->mask, keep->arena, keep->workflow.name));
     rt_buf_puts(&flow, yaml + first_line);
     return rt_buf_finish(&flow, keep->arena);
 }

@@ -52,6 +52,7 @@ bool rt_keep_compose(struct rt_keep *keep, struct rt_composition plan, const cha
                      struct rt_saved *saved) {
     struct rt_error *err = &keep->result->error;
     struct rt_tape *tape = rt_keep_tape(keep);
+    plan.mask = &keep->agent->live->mask;
     plan.keeps_course = keep->agent->live->played != NULL;
     *copy = tape ? rt_live_path(keep->agent->live, "kept.tape", err) : NULL;
     bool ok = *copy && rt_compose(keep->arena, tape, &plan, *copy, saved, err);

@@ -15,10 +15,14 @@ enum {
     LONGEST_VARIABLE = 40,
 };
 
-#define SECRET_LABELS \
-    "(?i)pass(?:w|code|phrase)|secret|token|api.?key|card.?n(?:o|um)|security.?code|" \
-    "(?<![a-z])(?:pass|pwd|pin|otp|cvv|cvc|senha)(?![a-z])|kennwort|contraseña|mot de passe|" \
-    "пароль|密码|密碼|パスワード|비밀번호"
+/* What tells of a secret anywhere in a name, and what does so only as a word of its own. */
+#define SECRET_PARTS \
+    "(?i)pass.?(?:w|code|phrase)|secret|token|api.?key|card.?n(?:o|um)|security.?code|" \
+    "kennwort|contraseña|mot de passe|пароль|密码|密碼|パスワード|비밀번호"
+#define SECRET_WORDS "(?i)\\A(?:pass|pwd|pin|otp|cvv|cvc|key|senha)\\d*\\z"
+
+/* Cuts `cardPIN2` as well as `Card PIN 2`. */
+#define LABEL_WORDS "[A-Z]+(?![a-z])\\d*|[A-Z]?[a-z]+\\d*|\\d+"
 
 struct loader {
     const char *path;
@@ -50,8 +54,7 @@ static const char *text_of(struct loader *l, const json_t *value) {
 
 /* "Full name" and "fullName" are FULL_NAME. */
 static const char *spelt_as_variable(struct rt_arena *arena, const char *label) {
-    struct rt_founds words =
-        rt_regex_all(arena, label, "[A-Z]+(?![a-z])\\d*|[A-Z]?[a-z]+\\d*|\\d+");
+    struct rt_founds words = rt_regex_all(arena, label, LABEL_WORDS);
     struct rt_buf name = {0};
     if (words.count == 0 || isdigit((unsigned char)*words.items[0].group[0]))
         rt_buf_puts(&name, "FIELD");
@@ -61,6 +64,14 @@ static const char *spelt_as_variable(struct rt_arena *arena, const char *label) 
             rt_buf_putc(&name, (char)toupper((unsigned char)*at));
     }
     return rt_buf_finish(&name, arena);
+}
+
+bool rt_names_secret(struct rt_arena *arena, const char *name) {
+    struct rt_founds words = rt_regex_all(arena, name, LABEL_WORDS);
+    for (size_t i = 0; i < words.count; i++)
+        if (rt_regex_test(words.items[i].group[0], SECRET_WORDS))
+            return true;
+    return rt_regex_test(name, SECRET_PARTS);
 }
 
 static const char *variable_for(struct loader *l, const char *label, const char *value) {
@@ -92,7 +103,7 @@ static bool load_form(struct loader *l, json_t *data, struct rt_form *form) {
         if (l->entries.count == MOST_ENTRIES)
             return refuse(l, "formData", "shorter: a workflow may have 1000 entries");
         entry.variable = variable_for(l, label, entry.value);
-        entry.is_secret = rt_regex_test(label, SECRET_LABELS);
+        entry.is_secret = rt_names_secret(l->arena, label);
         RT_PUSH(l->arena, *form, entry);
         RT_PUSH(l->arena, l->entries, entry);
     }

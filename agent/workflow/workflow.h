@@ -32,6 +32,9 @@ struct rt_workflow {
 bool rt_workflow_load(const char *path, struct rt_arena *arena, struct rt_workflow *workflow,
                       struct rt_error *err);
 
+/* Whether a form's label or a variable's name speaks of a password, a PIN, a key or the like. */
+bool rt_names_secret(struct rt_arena *arena, const char *name);
+
 /* The goal and its form, as the model is told them: a secret is `${VARIABLE}`. */
 const char *rt_stage_brief(struct rt_arena *arena, const struct rt_workflow_stage *stage);
 

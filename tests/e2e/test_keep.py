@@ -221,6 +221,20 @@ def test_a_screen_with_nothing_to_assert_still_gives_a_flow(agent, retap):
     retap("run", "a.yaml", "--tape", tape, status=0)
 
 
+def test_a_password_that_first_went_into_the_wrong_field_is_not_saved(agent, retap):
+    def form(user, focus):
+        focused = [{"focused": "true"} if focus == i else {} for i in range(2)]
+        return [field(user, **focused[0]), field("", password="true", **focused[1])]
+
+    word = "opensesame"
+    pages = [(form("", 0), word), (form(word, 0), 1), (form(word, 1), word), ([view("In")], None)]
+    way = [act("type", text=word), act("type", element=2, text=word), DONE]
+    agent(way, f"sign in with {word}", "--save", "in.yaml", "--tape", make_tape(retap, *pages))
+    assert (retap.folder / "in.yaml").read_text().count("${PASSWORD}") == 3
+    assert word.encode() not in (retap.folder / "in.tape").read_bytes()
+    retap("run", "in.yaml", "--tape", "in.tape", "-e", f"PASSWORD={word}", status=0)
+
+
 def test_later_goals_run_after_one_fails_and_nothing_is_saved(agent, retap):
     steps = [{"goal": "wait", "maxSteps": 1}, {"goal": "name it", "formData": {"Name": "Ада"}}]
     retap.write("w.json", json.dumps({"steps": steps}))

@@ -35,6 +35,17 @@ Test(workflow, names_each_value_once_and_keeps_secrets_from_the_model) {
     cr_expect(strstr(workflow.warnings.items[0], "step 2: `App` does nothing"));
 }
 
+Test(workflow, knows_a_secret_by_its_name_however_that_is_spelt) {
+    static const char *const secrets[] = {"userPin", "otpCode",     "CVV2",   "CARD_NUMBER",
+                                          "cvc",     "Private key", "apikey", "Passwort",
+                                          "Пароль",  "NEW_PASS"};
+    static const char *const others[] = {"Shipping", "PASSENGER", "keyword", "Passport", "Pinned"};
+    for (size_t i = 0; i < RT_COUNT(secrets); i++)
+        cr_expect(rt_names_secret(test_arena(), secrets[i]), "%s", secrets[i]);
+    for (size_t i = 0; i < RT_COUNT(others); i++)
+        cr_expect_not(rt_names_secret(test_arena(), others[i]), "%s", others[i]);
+}
+
 Test(workflow, gives_the_place_of_a_mistake) {
     static const struct rt_pair cases[] = {
         {"{\"steps\": [\n{\"pin\" \"hunter2\"}]}", "w.json:2:"},
