@@ -4,6 +4,7 @@ sources += files(
   'apps.c',
   'ask.c',
   'decision.c',
+  'done.c',
   'goal.c',
   'guard.c',
   'log.c',

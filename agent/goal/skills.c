@@ -1,4 +1,4 @@
-/* Actions that wait, that take several steps, and that end the goal. */
+/* Actions that wait, and those that take several steps. */
 #include "agent/goal/turn.h"
 #include "base/text.h"
 
@@ -9,11 +9,6 @@ enum {
     LEAST_CONTENT = 21, /* characters */
     MOST_SCROLLS = 5,
 };
-
-static bool look(struct rt_turn *turn) {
-    turn->has_settled = rt_live_look(turn->agent->live, &turn->err);
-    return turn->has_settled;
-}
 
 /* Adds the screen's labels that are new, whole and in reading order. Returns their characters. */
 static size_t collect(struct rt_turn *turn, const struct rt_screen *screen, const char *query,
@@ -45,9 +40,9 @@ static const char *await_text(struct rt_turn *turn, size_t least, rt_ms patience
         collect(turn, turn->scene->view.screen, NULL, &texts);
         size_t known = texts.count;
         if (collect(turn, live->screen, NULL, &texts) >= least)
-            return look(turn) ? lines_of(turn, texts, known) : NULL;
+            return rt_turn_look(turn) ? lines_of(turn, texts, known) : NULL;
         if (rt_live_now(live) >= until)
-            return look(turn) ? "" : NULL;
+            return rt_turn_look(turn) ? "" : NULL;
         if (!rt_live_await_change(live, until, &turn->err))
             return NULL;
     }
@@ -149,35 +144,4 @@ bool rt_do_submit_message(struct rt_turn *turn) {
     if (text)
         rt_buf_printf(&turn->out, "%s%s", said, *text ? text : "no new text has come yet");
     return text != NULL;
-}
-
-/* A model copies a row as it is listed, with ` | ` between its labels and `...` after a cut one. */
-static const char *proven(struct rt_turn *turn, const char *evidence) {
-    struct rt_view view = rt_view_of(turn->arena, turn->agent->live->screen);
-    if (rt_view_with_label(turn->arena, &view, evidence).count)
-        return evidence;
-    struct rt_founds parts =
-        rt_regex_all(turn->arena, evidence, "(.+?)(?:\\.\\.\\.)?(?: \\| |\\z)");
-    for (size_t i = 0; i < parts.count; i++)
-        if (!rt_view_with_label(turn->arena, &view, parts.items[i].group[1]).count)
-            return NULL;
-    return parts.count ? parts.items[0].group[1] : NULL;
-}
-
-/* The look hears of a crash that came while the model thought. */
-bool rt_do_done(struct rt_turn *turn) {
-    const char *evidence = rt_turn_text(turn, RT_ARG_EVIDENCE);
-    if (!look(turn))
-        return false;
-    if (evidence && !rt_guard_screen(turn->agent, turn->agent->live->screen, &turn->err))
-        return false;
-    turn->evidence = evidence ? proven(turn, evidence) : NULL;
-    turn->ends = !evidence || turn->evidence;
-    return turn->ends ||
-           rt_fail(&turn->err, RT_NOT_FOUND, "no label on the screen holds that evidence");
-}
-
-bool rt_do_give_up(struct rt_turn *turn) {
-    turn->ends = turn->gave_up = true;
-    return true;
 }

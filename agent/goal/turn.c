@@ -60,6 +60,11 @@ bool rt_turn_run(struct rt_turn *turn, const char *yaml) {
     return turn->has_settled;
 }
 
+bool rt_turn_look(struct rt_turn *turn) {
+    turn->has_settled = rt_live_look(turn->agent->live, &turn->err);
+    return turn->has_settled;
+}
+
 bool rt_turn_shell(struct rt_turn *turn, const char *command) {
     turn->hears_shell = true;
     return rt_turn_run(

@@ -39,6 +39,8 @@ const char *rt_turn_verb(struct rt_turn *turn, const char *name, const struct rt
 /* Runs flow steps that no verb has, and waits for their effect. */
 bool rt_turn_run(struct rt_turn *turn, const char *yaml);
 bool rt_turn_shell(struct rt_turn *turn, const char *command);
+/* Leaves the screen, once it rests, in the session. */
+bool rt_turn_look(struct rt_turn *turn);
 /* Leaves a comment for the saved flow, about something that it will not do. */
 void rt_turn_comment(struct rt_turn *turn, const char *comment);
 
@@ -73,7 +75,9 @@ void rt_put_notifications(struct rt_buf *out, const struct rt_agent *agent, cons
 /* agent/goal/skills.c */
 bool rt_do_wait(struct rt_turn *turn), rt_do_find_and_tap(struct rt_turn *turn),
     rt_do_read_screen(struct rt_turn *turn), rt_do_copy_visible_text(struct rt_turn *turn),
-    rt_do_wait_for_content(struct rt_turn *turn), rt_do_submit_message(struct rt_turn *turn),
-    rt_do_done(struct rt_turn *turn), rt_do_give_up(struct rt_turn *turn);
+    rt_do_wait_for_content(struct rt_turn *turn), rt_do_submit_message(struct rt_turn *turn);
+
+/* agent/goal/done.c */
+bool rt_do_done(struct rt_turn *turn), rt_do_give_up(struct rt_turn *turn);
 
 #endif

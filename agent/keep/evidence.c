@@ -187,12 +187,13 @@ static void add(const struct chooser *c, struct rt_evidence *evidence,
     evidence->is_new |= !is_on(c, c->ending->first, selector);
 }
 
-/* Its numbers stand, unless they are such as an order's or a time. */
+/* Its numbers stand, unless they are such as an order's or a time. Within a label it must be whole
+ * words, or "12 items" would pass for "2 items". */
 static void add_claim(const struct chooser *c, struct rt_evidence *evidence) {
     const struct rt_screen *last = c->ending->last;
     const char *claim = rt_trimmed(c->arena, c->ending->claimed ? c->ending->claimed : "");
     const char *whole = pattern_for(c, claim, rt_regex_test(claim, FLEETING));
-    const char *patterns[] = {whole, rt_arena_printf(c->arena, ".*%s.*", whole)};
+    const char *patterns[] = {whole, rt_arena_printf(c->arena, "(.*\\W)?%s(\\W.*)?", whole)};
     for (size_t i = 0; *claim && i < RT_COUNT(patterns); i++) {
         const struct rt_selector ways[] = {{.text = patterns[i]}, {.ocr = patterns[i]}};
         for (size_t way = 0; way < RT_COUNT(ways); way++) {

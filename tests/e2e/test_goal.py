@@ -68,6 +68,16 @@ def test_evidence_that_is_not_on_the_screen_ends_nothing(agent):
     assert [result["success"] for result in done.results] == [False, True, True]
 
 
+def test_evidence_is_whole_words_and_all_of_them_count(agent):
+    long = "Thank you for your order, " * 6
+    pages = [([view("Disconnected"), view("12 items (new)"), view("订单已提交"), view(long)], None)]
+    false = ["Connected", "2 items", "12 item", "Paid\n12 items", "12 items | Paid", "\u200e"]
+    done = agent([*(act("done", evidence=text) for text in false), DONE], pages=pages)
+    assert [result["success"] for result in done.results] == [False] * len(false) + [True]
+    for text in ["12\u00a0ITEMS (", "已提交", f"{long[:117]}... | disconnected"]:
+        agent([act("done", evidence=text)], pages=pages)
+
+
 def test_a_goal_fails_if_the_model_gives_up_or_has_left_the_tape(agent):
     assert "gave up: no lamps" in agent([act("give_up", reason="no lamps")], status=1).stderr
     stray = act("tap", on="Other")

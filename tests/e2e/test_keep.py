@@ -235,6 +235,17 @@ def test_a_password_that_first_went_into_the_wrong_field_is_not_saved(agent, ret
     retap("run", "in.yaml", "--tape", "in.tape", "-e", f"PASSWORD={word}", status=0)
 
 
+def test_evidence_within_a_label_is_saved_as_whole_words(agent, retap):
+    def cart(label):
+        return make_tape(retap, ([view("Lamp"), button("Add")], 1), ([view(label)], None))
+
+    way = [tap("Add"), act("done", evidence="2 items")]
+    agent(way, "add", "--save", "a.yaml", "--tape", cart("Cart: 2 items"))
+    retap("check", "a.yaml", "--strict", status=0)
+    retap("run", "a.yaml", "--tape", "a.tape", status=0)
+    retap("run", "a.yaml", "--tape", cart("Cart: 12 items"), status=1)
+
+
 def test_later_goals_run_after_one_fails_and_nothing_is_saved(agent, retap):
     steps = [{"goal": "wait", "maxSteps": 1}, {"goal": "name it", "formData": {"Name": "Ада"}}]
     retap.write("w.json", json.dumps({"steps": steps}))

@@ -138,7 +138,7 @@ Test(compose, does_not_rest_on_a_claim_that_held_from_the_start) {
     expect_end(KEPT("add", "Favourite", LAMP, "1", lamp_with("Added")),
                "- assertVisible: \"Favourite\"\n- assertVisible: \"Added\"\n");
     expect_end(KEPT("order", "order 1001", LIST, "3", "Thanks|Order 1001 is on its way"),
-               "- assertVisible: \".*order \\\\d+.*\"\n");
+               "- assertVisible: \"(.*\\\\W)?order \\\\d+(\\\\W.*)?\"\n");
     cr_expect(strstr(KEPT("add", NULL, LAMP, "1", LAMP), "# Weak evidence"));
 }
 
