@@ -21,7 +21,7 @@ static bool shows(struct rt_arena *arena, const struct rt_view *view, const char
  * is listed, with ` | ` between its labels and `...` after a cut one. */
 static const char *proven(struct rt_turn *turn, const char *evidence) {
     struct rt_arena *arena = turn->arena;
-    struct rt_view view = rt_view_of(arena, turn->agent->live->screen);
+    struct rt_view view = rt_guard_view(turn->agent, arena, turn->agent->live->screen);
     evidence =
         rt_view_label(arena, &(struct rt_node){.text = evidence, .description = "", .hint = ""});
     if (*evidence && shows(arena, &view, evidence, false))

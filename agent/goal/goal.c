@@ -128,8 +128,17 @@ static bool take_picture(struct pursuit *p, struct rt_buf *png, struct rt_error 
 
 /* Acting. */
 
+/* A lookup that fails names the labels that it found instead. */
+static bool may_quote_others(const struct pursuit *p, const struct rt_turn *turn) {
+    return (turn->err.code == RT_NOT_FOUND || turn->err.code == RT_AMBIGUOUS) &&
+           !(turn->decision->action->traits & RT_ACTION_ANYWHERE) &&
+           !rt_guard_display(p->agent, p->agent->live->screen, NULL);
+}
+
 static const char *told_of(struct pursuit *p, struct rt_turn *turn, bool ok) {
     const char *said = rt_trimmed(&p->arena, rt_buf_finish(&turn->out, &p->arena));
+    if (!ok && may_quote_others(p, turn))
+        return "it was not done; why is withheld, since an app that is off limits is on the screen";
     if (!ok) {
         /* Other hints speak of the command line. */
         const char *near = rt_starts_with(turn->err.hint, "nearest") ? turn->err.hint : "";
@@ -221,6 +230,7 @@ static bool decide_and_act(struct pursuit *p, const struct rt_buf *png, rt_ms be
     struct rt_agent_usage before = agent->usage;
     size_t listed = rt_guard_screen(agent, screen, NULL) ? (size_t)agent->limits.elements : 0;
     struct rt_goal_scene scene = rt_goal_scene_of(&p->arena, screen, p->goal->text, listed);
+    rt_guard_scene(agent, &scene);
     struct rt_situation situation = {agent,
                                      p->goal,
                                      &p->trail,

@@ -31,7 +31,7 @@ static bool may_picture(const struct rt_agent *agent, struct rt_error *err) {
     if (live->secrets.count && rt_screen_is_bare(live->screen) && !live->ocr && !live->played)
         return rt_fail(err, RT_FAILED,
                        "no screenshot is taken: without a tree or OCR, it may show a secret");
-    return rt_guard_screen(agent, live->screen, err);
+    return rt_guard_display(agent, live->screen, err);
 }
 
 bool rt_goal_picture(struct rt_agent *agent, const char *path, bool is_plain,

@@ -75,14 +75,17 @@ void rt_goal_scene_put(struct rt_buf *out, const struct rt_goal_scene *scene) {
             rt_row_put(out, screen, &scene->view.items[i], (struct rt_view_style){0});
         }
     }
+    size_t more = scene->view.count - scene->count - scene->withheld;
     if (scene->is_hidden)
         rt_buf_puts(out,
                     "(not shown: this app is off limits; go back, or launch an allowed one)\n");
     else if (!scene->view.count)
         rt_buf_puts(out, "(no elements)\n");
-    else if (scene->count < scene->view.count)
+    else if (more)
         rt_buf_printf(out, "(%zu more are not listed; read_screen and find_and_tap reach them)\n",
-                      scene->view.count - scene->count);
+                      more);
+    if (scene->withheld && !scene->is_hidden)
+        rt_buf_puts(out, "(not shown: a window of an app that is off limits)\n");
 }
 
 uint64_t rt_rows_signature(const struct rt_screen *screen) {

@@ -9,6 +9,7 @@ struct rt_goal_scene {
     const char *app; /* in front; "" if there is no tree */
     bool *listed;    /* for each row of the view */
     size_t count;    /* of those that are */
+    size_t withheld; /* rows of apps that the agent may not read */
     bool is_hidden;  /* the agent may not be here, so none is */
 };
 

@@ -13,9 +13,9 @@ enum {
 /* Adds the screen's labels that are new, whole and in reading order. Returns their characters. */
 static size_t collect(struct rt_turn *turn, const struct rt_screen *screen, const char *query,
                       struct rt_strings *texts) {
-    struct rt_view view = rt_view_of(turn->arena, screen);
+    struct rt_view view = rt_guard_view(turn->agent, turn->arena, screen);
     size_t characters = 0;
-    for (size_t i = 0; i < view.count && rt_guard_screen(turn->agent, screen, NULL); i++) {
+    for (size_t i = 0; i < view.count; i++) {
         const char *label = rt_row_label(turn->arena, &view.items[i], true);
         if (*label && (!query || rt_holds_in_any_case(label, query)) &&
             !rt_strings_have(*texts, label)) {

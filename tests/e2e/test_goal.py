@@ -222,6 +222,20 @@ def test_an_app_outside_the_limits_is_neither_shown_nor_touched(agent):
     agent([], "--app", "", status=2)
 
 
+def test_another_apps_window_beside_the_app_is_not_read(agent, retap):
+    make_tape(retap, (FIRST, None))
+    bank = '<node package="com.example.bank" text="Balance 12" bounds="[0,1500][1000,2000]"/>'
+    page = retap.folder / "pages/01.xml"
+    page.write_text(page.read_text().replace('rotation="0">', f'rotation="0">{bank}'))
+    retap("import", "pages", "-o", "split.tape", status=0)
+    looks = [act("copy_visible_text"), act("find_and_tap", query="Balanse"), act("screenshot")]
+    flags = ["--tape", "split.tape", "--vision", "always"]
+    assert b"Balance" in agent([DONE], *flags).requests[0].raw
+    done = agent([*looks, DONE], *flags, "--app", "com.example.app", "--continue")
+    assert [result["success"] for result in done.results] == [True, False, False, True]
+    assert not any(b"Balance" in request.raw or request.images for request in done.requests)
+
+
 def test_secrets_go_to_the_model_as_placeholders(agent, retap):
     secret, code = 'hunter"2&é', "four seven one"
     form = [field("", focused="true"), view(f"Your code is {code}")]

@@ -49,6 +49,50 @@ Test(guard, another_package_drawn_over_the_app_is_not_touched) {
     rt_screen_release(screen);
 }
 
+/* The app, under a banner of the system's, or under its shade if that has the focus. */
+static struct rt_screen *with_notification(bool has_focus) {
+    const struct rt_window windows[] = {
+        {RT_WINDOW_APP, .focused = !has_focus, .bounds = {0, 0, 100, 300}, .package = "a.b"},
+        {RT_WINDOW_SYSTEM, .layer = 1, .focused = has_focus, .bounds = {0, 0, 100, 100},
+         .package = "system.ui"},
+    };
+    struct rt_screen_builder builder;
+    rt_screen_begin(&builder, "file", 100, 300, 0);
+    for (size_t i = 0; i < RT_COUNT(windows); i++) {
+        rt_screen_add_window(&builder, &windows[i]);
+        rt_screen_add_node(&builder, &(struct rt_node){.text = i ? "Code 1234" : "Shop",
+                                                       .bounds = windows[i].bounds,
+                                                       .flags = RT_NODE_VISIBLE});
+    }
+    return rt_screen_finish(&builder, NULL);
+}
+
+Test(guard, another_package_drawn_over_the_app_is_not_read) {
+    struct rt_screen *screen = with_notification(false);
+    for (size_t is_free = 0; is_free < 2; is_free++) {
+        const struct rt_agent *agent = is_free ? &unconfined : &confined;
+        struct rt_goal_scene scene = rt_goal_scene_of(test_arena(), screen, "", 40);
+        struct rt_buf out = {0};
+        rt_guard_scene(agent, &scene);
+        rt_goal_scene_put(&out, &scene);
+        const char *told = rt_buf_finish(&out, test_arena());
+        cr_assert(strstr(told, "Shop") && !strstr(told, "1234") == !is_free, "%s", told);
+        cr_assert_eq(rt_guard_view(agent, test_arena(), screen).count, 1 + is_free);
+        cr_assert_eq(rt_guard_display(agent, screen, NULL), is_free);
+    }
+    rt_screen_release(screen);
+}
+
+Test(guard, nothing_is_typed_into_a_window_of_the_system) {
+    for (int has_focus = 0; has_focus < 2; has_focus++) {
+        struct rt_screen *screen = with_notification(has_focus);
+        cr_assert_eq(admits(&confined, screen, (struct rt_gesture){RT_GESTURE_TEXT}), !has_focus);
+        cr_assert_eq(admits(&confined, screen, key(66)), !has_focus);
+        cr_assert(admits(&confined, screen, key(4)));
+        rt_screen_release(screen);
+    }
+}
+
 Test(guard, only_the_notifications_of_its_apps_are_read) {
     const char *dump = "  Notification List:\n"
                        "    NotificationRecord(0x1: pkg=e.f user=UserHandle{0} id=1)\n"
