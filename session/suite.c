@@ -24,8 +24,9 @@ struct run {
     bool halted; /* no further flow can run */
 };
 
-static struct rt_pairs variables(struct run *run, const struct rt_program *program) {
-    struct rt_arena *arena = &run->arena;
+struct rt_pairs rt_flow_variables(struct rt_arena *arena, const struct rt_program *program,
+                                  const struct rt_device *device, int shard, struct rt_pairs given,
+                                  struct rt_mask *mask) {
     struct rt_pairs env = {0};
     for (char **entry = environ; *entry; entry++) {
         const char *equals = strchr(*entry, '=');
@@ -35,14 +36,13 @@ static struct rt_pairs variables(struct run *run, const struct rt_program *progr
         /* A dummy key is short, and masking it would garble other text. */
         const char *key = rt_after(*entry, "MAESTRO_CLI_AI_KEY=");
         if (key && strlen(key) >= SHORTEST_KEY)
-            rt_mask_add(&run->mask, "MAESTRO_CLI_AI_KEY", key);
+            rt_mask_add(mask, "MAESTRO_CLI_AI_KEY", key);
     }
-    for (size_t i = 0; i < run->suite->options.env.count; i++)
-        RT_PUSH(arena, env, run->suite->options.env.items[i]);
-    int shard = run->attempt.shard_id;
+    for (size_t i = 0; i < given.count; i++)
+        RT_PUSH(arena, env, given.items[i]);
     const struct rt_pair built_in[] = {
         {"MAESTRO_FILENAME", rt_path_stem(arena, program->sources.items[0].path)},
-        {"MAESTRO_DEVICE_UDID", run->device->name},
+        {"MAESTRO_DEVICE_UDID", device->name},
         {"MAESTRO_SHARD_ID", rt_arena_printf(arena, "%d", shard)},
         {"MAESTRO_SHARD_INDEX", rt_arena_printf(arena, "%d", shard - 1)},
     };
@@ -123,7 +123,8 @@ static int run_flow(struct run *run) {
     }
 
     struct rt_run_options options = suite->options;
-    options.env = variables(run, program);
+    options.env = rt_flow_variables(&run->arena, program, run->device, attempt->shard_id,
+                                    suite->options.env, &run->mask);
     options.mask = &run->mask;
     options.output_folder = folder;
     options.sinks.capacity = options.sinks.count; /* so that the push copies the suite's list */

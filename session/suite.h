@@ -40,6 +40,12 @@ bool rt_suite_can_run(const struct rt_suite *suite, const struct rt_workspace *w
 const char *rt_suite_folder(const struct rt_suite *suite, const struct rt_workspace *workspace,
                             struct rt_arena *arena, struct rt_error *err);
 
+/* What a flow starts with: MAESTRO_* of the process, then `given`, then Maestro's built-in
+ * variables. `shard` counts from 1, and `mask` gains Maestro's key. */
+struct rt_pairs rt_flow_variables(struct rt_arena *arena, const struct rt_program *program,
+                                  const struct rt_device *device, int shard, struct rt_pairs given,
+                                  struct rt_mask *mask);
+
 struct rt_stage;
 struct rt_matrix_cell;
 

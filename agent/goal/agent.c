@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "agent/goal/goal.h"
+#include "base/file.h"
 #include "base/text.h"
 
 enum {
@@ -69,6 +70,11 @@ void rt_agent_disconnect(struct rt_agent *agent) {
     rt_chat_close(agent->chat);
     agent->chat = NULL;
     rt_mask_destroy(&agent->keys);
+}
+
+const char *rt_agent_folder(const struct rt_agent *agent, struct rt_error *err) {
+    const char *given = agent->limits.log_folder;
+    return given ? given : rt_state_folder(&agent->live->arena, "goals", err);
 }
 
 void rt_agent_add_secret(struct rt_agent *agent, const char *name, const char *value) {

@@ -71,6 +71,8 @@ struct rt_agent {
 bool rt_agent_connect(struct rt_agent *agent, struct rt_error *err);
 /* Closes a chat that was opened so. */
 void rt_agent_disconnect(struct rt_agent *agent);
+/* Where logs and screenshots go. It lasts as long as the live session; NULL on failure. */
+const char *rt_agent_folder(const struct rt_agent *agent, struct rt_error *err);
 /* From now on the model, the logs and the tape see `${name}` in place of `value`. */
 void rt_agent_add_secret(struct rt_agent *agent, const char *name, const char *value);
 /* Brings an app to the front without asking the model, and waits for it. */

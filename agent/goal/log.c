@@ -53,9 +53,9 @@ static void rewrite(struct rt_goal_log *log) {
 bool rt_goal_log_begin(struct rt_goal_log *log, const struct rt_agent *agent, const char *goal,
                        struct rt_error *err) {
     struct rt_arena *arena = &agent->live->arena;
-    const char *folder = agent->limits.log_folder;
+    const char *folder = rt_agent_folder(agent, err);
     *log = (struct rt_goal_log){agent};
-    if (!folder && !(folder = rt_state_folder(arena, "goals", err)))
+    if (!folder)
         return false;
     const char *id = rt_arena_printf(arena, "%lld-%d-%d", (long long)rt_wall_time(), (int)getpid(),
                                      agent->usage.steps);

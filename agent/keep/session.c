@@ -1,9 +1,11 @@
 #include "agent/keep/session.h"
 
-#include "base/file.h"
+#include "agent/model/judge.h"
+#include "base/template.h"
 #include "base/text.h"
 #include "report/console.h"
 #include "report/failure.h"
+#include "session/suite.h"
 #include "session/verbs/verb.h"
 
 bool rt_keep_failed(struct rt_keep *keep) {
@@ -82,31 +84,57 @@ bool rt_keep_has_secrets(struct rt_keep *keep, const struct rt_program *program)
     return true;
 }
 
+/* A flow that stays on the home screen has that as its app, whose data is the user's layout. */
+static bool has_data_to_clear(const struct rt_keep *keep, const char *app) {
+    return app && (!rt_is_home(app) || rt_strings_have(keep->agent->apps, app));
+}
+
 /* Opens the device and the tape. */
 static bool prepare(struct rt_keep *keep, struct rt_replay replay, struct rt_error *err) {
     struct rt_live *live = keep->agent->live;
-    const char *app = replay.program->config.app_id;
-    bool clears = keep->clears && !replay.resumes && app && !strstr(app, "${");
-    const char *yaml =
-        clears ? rt_arena_printf(keep->arena, "- clearState: %s", rt_yaml_literal(keep->arena, app))
-               : "[]";
-    if (app && !strstr(app, "${"))
+    const char *app = replay.program->config.app_id, *yaml = "[]";
+    if (app && rt_template_has_expression(app))
+        app = keep->agent->apps.count ? keep->agent->apps.items[0] : NULL;
+    bool clears = keep->clears && !replay.resumes;
+    if (clears && !app) {
+        rt_fail(err, RT_USAGE, "%s does not name its app, so that cannot be cleared",
+                replay.program->path);
+        return rt_hint(err, "name it with --app PACKAGE");
+    }
+    if (clears && has_data_to_clear(keep, app))
+        yaml = rt_arena_printf(keep->arena, "- clearState: %s", rt_yaml_literal(keep->arena, app));
+    if (app)
         live->app = rt_arena_strdup(&live->arena, app);
     return rt_live_run(live, (struct rt_live_steps){.yaml = yaml}, err);
+}
+
+/* Those of `retap run`, once the device is open. */
+static struct rt_run_options options_for(struct rt_keep *keep, struct rt_replay replay,
+                                         const char *folder) {
+    struct rt_live *live = keep->agent->live;
+    struct rt_device *device = live->device;
+    return (struct rt_run_options){
+        .env = rt_flow_variables(keep->arena, replay.program, device, 1, replay_env(keep),
+                                 &live->mask),
+        .mask = &live->mask,
+        .http = live->played ? rt_tape_http(device) : NULL,
+        .model = live->played ? rt_tape_model(device) : rt_configured_judge(),
+        .seed = live->played ? rt_tape_seed(device) : (uint64_t)rt_now_us(),
+        .output_folder = folder,
+        .lookup_timeout = keep->lookup_timeout,
+        .memory = replay.resumes ? &live->memory : NULL,
+        .settle_at_end = replay.resumes};
 }
 
 bool rt_keep_run(struct rt_keep *keep, struct rt_replay replay, struct rt_outcome *outcome) {
     struct rt_live *live = keep->agent->live;
     struct rt_error *err = &keep->result->error;
     FILE *progress = keep->agent->progress;
-    struct rt_run_options options = {.env = replay_env(keep),
-                                     .mask = &live->mask,
-                                     .lookup_timeout = keep->lookup_timeout,
-                                     .memory = replay.resumes ? &live->memory : NULL,
-                                     .settle_at_end = replay.resumes};
+    const char *folder = rt_agent_folder(keep->agent, err);
     *outcome = (struct rt_outcome){0};
-    if (!rt_keep_has_secrets(keep, replay.program) || !prepare(keep, replay, err))
+    if (!folder || !rt_keep_has_secrets(keep, replay.program) || !prepare(keep, replay, err))
         return rt_keep_failed(keep);
+    struct rt_run_options options = options_for(keep, replay, folder);
     struct rt_console console = progress ? rt_console_on(progress) : (struct rt_console){0};
     struct rt_sink *sinks[] = {rt_tape_sink(live->tape), replay.sink,
                                progress ? &console.sink : NULL};

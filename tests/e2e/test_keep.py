@@ -148,6 +148,22 @@ def test_a_flow_that_passes_needs_no_model(reuse):
     assert "Add" in reuse(None, shop(add="Take"), status=10).stderr
 
 
+def test_a_reused_flow_runs_as_under_run(agent, retap):
+    steps = "- assertTrue: ${MAESTRO_FILENAME == 'lamp'}\n- takeScreenshot: seen\n"
+    steps += "- assertWithAI: {assertion: Fine, optional: false}\n"
+    retap.write("lamp.yaml", FLOW + steps)
+    done = agent(None, "--reuse", "lamp.yaml", "--tape", make_tape(retap, *shop()), status=10)
+    assert "no model's answer" in done.stderr
+    assert retap.home / "goals" in next(retap.folder.rglob("seen.png")).parents
+
+
+def test_an_app_that_cannot_be_cleared_is_not_verified(reuse):
+    flow = FLOW.replace("com.example.app", "${APP}")
+    given = ["-e", "APP=com.example.app", "--verify"]
+    assert "--app" in reuse(None, shop(), *given, flow=flow, status=2).stderr
+    assert reuse(None, shop(), *given, "--app", "com.example.app", flow=flow).summary["verified"]
+
+
 def test_a_renamed_button_costs_one_call_and_gives_a_patch(reuse, retap, model_server):
     done = reuse([tap("Take")], shop(add="Take"))
     assert 'FAILED: Tap on "Add"' in model_server.requests[0].text
