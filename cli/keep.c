@@ -228,39 +228,53 @@ static bool pursue_and_save(const struct run *run) {
     return (app || may_clear(run, saved.app)) && verify(run, saved.yaml);
 }
 
+static void tell_patch(const struct run *run, const char *before, struct rt_splices splices) {
+    struct rt_buf patch = {0};
+    rt_put_splices(&patch, run->k->path, before, splices);
+    tell(run, "patch", rt_json_text(patch.data),
+         patch.size > 0 ? rt_arena_copy(run->keep->arena, patch.data, patch.size - 1) : NULL);
+    rt_buf_free(&patch);
+}
+
+static bool write_patch(const struct run *run, const char *before, const char *after,
+                        bool weakens) {
+    const char *path = run->k->path;
+    bool writes = rt_args_has(run->k->args, "write") && !weakens;
+    if (writes && !rt_rewrite_source(path, before, after, &run->keep->result->error))
+        return refused(run->keep);
+    tell(run, "written", json_boolean(writes), NULL);
+    fprintf(stderr, "%s %s\n", path,
+            writes    ? "has been patched"
+            : weakens ? "is unchanged; a patch that takes out an assertion is yours to "
+                        "apply, with `patch -p0`"
+                      : "is unchanged; --write applies the patch");
+    return true;
+}
+
 static bool reuse(const struct run *run) {
     struct rt_keep *keep = run->keep;
     const struct rt_program *flow = run->k->flow;
-    const char *path = run->k->path, *before = flow->sources.items[0].text;
+    const char *before = flow->sources.items[0].text;
     bool verifies = rt_args_has(run->k->args, "verify");
     struct rt_reuse outcome = {0};
     bool ok =
         (!verifies || may_clear(run, flow->config.app_id)) && rt_keep_reuse(keep, flow, &outcome);
-    struct rt_buf patch = {0};
-    rt_put_splices(&patch, path, before, outcome.splices);
+    bool has_passed = ok && !outcome.was_helped;
     warn_of(outcome.warnings);
-    tell(run, "reused", json_boolean(ok && patch.size == 0),
-         ok && patch.size == 0 ? rt_arena_printf(keep->arena, "%s passed as it is", path) : NULL);
-    tell(run, "patch", rt_json_text(patch.data),
-         patch.size > 0 ? rt_arena_copy(keep->arena, patch.data, patch.size - 1) : NULL);
-    rt_buf_free(&patch);
-    if (ok && verifies && outcome.splices.count == 0)
+    tell(run, "reused", json_boolean(has_passed),
+         has_passed ? rt_arena_printf(keep->arena, "%s passed as it is", run->k->path) : NULL);
+    tell_patch(run, before, outcome.splices);
+    if (has_passed && verifies)
         tell(run, "verified", json_true(), NULL);
-    if (!ok || outcome.splices.count == 0)
+    if (!ok || has_passed)
         return ok;
     const char *after = rt_spliced(keep->arena, before, outcome.splices);
-    if (verifies && !verify(run, after))
-        return false;
-    bool writes = rt_args_has(run->k->args, "write") && !outcome.weakens;
-    if (writes && !rt_rewrite_source(path, before, after, &keep->result->error))
-        return refused(keep);
-    tell(run, "written", json_boolean(writes), NULL);
-    fprintf(stderr, "%s %s\n", path,
-            writes            ? "has been patched"
-            : outcome.weakens ? "is unchanged; a patch that takes out an assertion is yours to "
-                                "apply, with `patch -p0`"
-                              : "is unchanged; --write applies the patch");
-    return true;
+    if (outcome.splices.count == 0)
+        rt_cli_warn(
+            NULL,
+            "a step failed and then passed, with nothing to patch; it may need a longer timeout");
+    return (!verifies || verify(run, after)) &&
+           (outcome.splices.count == 0 || write_patch(run, before, after, outcome.weakens));
 }
 
 static bool plan_stages(struct rt_keep *keep, const struct rt_goal *goal) {

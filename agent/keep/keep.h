@@ -40,6 +40,7 @@ bool rt_keep_replay(struct rt_keep *keep, const struct rt_program *program);
 struct rt_reuse {
     struct rt_splices splices; /* on the flow's text; none if it passed as it is */
     struct rt_strings warnings;
+    bool was_helped;     /* a step failed, though what the model did about it may need no patch */
     bool weakens;        /* the patch takes out an assertion that did not hold */
     bool lacks_evidence; /* one that closed a goal */
 };

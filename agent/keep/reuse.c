@@ -8,6 +8,8 @@
 #include "compiler/revise.h"
 
 #define STEPS_TOLD 8 /* before the one that failed, and after it */
+#define SETS_VALUES \
+    "\\b(?:evalScript|runScript|copyTextFrom|setClipboard|extractTextWithAI|outputVariable)\\b"
 
 struct reuser {
     struct rt_sink sink; /* first, so that the sink is the reuser */
@@ -106,20 +108,13 @@ static struct rt_workflow_stage stage_at(const struct reuser *r) {
 
 /* The patch. */
 
-/* The first of the assertions that close a goal, but none before the failed step. */
-static size_t evidence_start(const struct reuser *r, size_t end) {
-    while (end > r->next && r->route.items[end - 1].kind == RT_STOP_CHECK)
-        end--;
-    return end;
-}
-
-static bool holds(const struct reuser *r, size_t first, size_t end) {
+static bool holds(const struct reuser *r, struct rt_stretch evidence) {
     const struct rt_screen *screen = r->keep->agent->live->screen;
-    for (size_t i = first; i < end; i++)
+    for (size_t i = evidence.first; i < evidence.end; i++)
         if (r->route.items[i].selector &&
             rt_select(screen, r->route.items[i].selector, r->keep->arena).count == 0)
             return false;
-    return first < end;
+    return evidence.first < evidence.end;
 }
 
 static void warn(struct reuser *r, size_t index, const char *what) {
@@ -200,20 +195,21 @@ static bool get_round(struct reuser *r) {
     if (!stage.goal)
         return rt_hint(&keep->result->error,
                        "give the GOAL too, so that a model can go on from here");
-    size_t end = rt_route_goal_end(r->route, r->next), evidence = evidence_start(r, end);
-    struct rt_goal goal = {rt_stage_brief(keep->arena, &stage),
-                           stage.most_steps,
-                           situation(r, end),
-                           keep->parameters,
-                           after_step,
-                           r};
+    struct rt_stretch evidence = rt_route_evidence(r->route, r->next);
+    struct rt_goal goal = {.text = rt_stage_brief(keep->arena, &stage),
+                           .most_steps = stage.most_steps,
+                           .context = situation(r, rt_route_goal_end(r->route, r->next)),
+                           .parameters = keep->parameters,
+                           .after_step = after_step,
+                           .hook_context = r};
     r->has_rejoined = false;
+    r->reuse->was_helped = true;
     if (!rt_keep_mark(keep, &r->mark) || !rt_goal_pursue(keep->agent, &goal, keep->result))
         return false;
-    if (r->has_rejoined || holds(r, evidence, end))
-        return replace_steps(r, r->has_rejoined ? r->rejoined : evidence, stage.goal, false);
-    r->reuse->lacks_evidence |= evidence < end;
-    return replace_steps(r, end, stage.goal, true);
+    if (r->has_rejoined || holds(r, evidence))
+        return replace_steps(r, r->has_rejoined ? r->rejoined : evidence.first, stage.goal, false);
+    r->reuse->lacks_evidence |= evidence.first < evidence.end;
+    return replace_steps(r, evidence.end, stage.goal, true);
 }
 
 /* The whole. */
@@ -229,6 +225,40 @@ static const char *obstacle(const struct reuser *r, const struct rt_flow *flow) 
             return "only a flow whose steps each start a line with `- ` can be patched";
     }
     return NULL;
+}
+
+/* The rest of a flow runs as a program of its own, in which such a value would be undefined. */
+static bool has_set_values(const struct reuser *r) {
+    struct rt_strings before = {r->lines.items, r->route.items[r->next].first_line};
+    bool has_set = rt_regex_test(rt_joined(r->keep->arena, before, "\n"), SETS_VALUES);
+    for (size_t i = 1; i < r->program->sources.count; i++)
+        has_set = has_set || rt_regex_test(r->program->sources.items[i].text, SETS_VALUES);
+    return has_set;
+}
+
+/* After a step has failed. */
+static bool may_get_round(struct reuser *r, const struct rt_flow *flow, int steps_taken) {
+    struct rt_keep *keep = r->keep;
+    const char *why_not = obstacle(r, flow);
+    if (!why_not && has_set_values(r))
+        why_not = "a model cannot go on, since what scripts and copies have set would be lost";
+    if (steps_taken >= keep->agent->limits.steps * (int)RT_MAX(keep->workflow.stages.count, 1))
+        why_not = "the model has used up its steps";
+    return !why_not || rt_hint(&keep->result->error, "%s", why_not);
+}
+
+static void warn_of_unused(struct reuser *r) {
+    struct rt_pairs all = r->keep->parameters;
+    for (size_t i = 0; i < all.count; i++) {
+        bool is_used = false;
+        for (size_t j = 0; j < r->program->sources.count; j++)
+            is_used = is_used || strstr(r->program->sources.items[j].text, all.items[i].name);
+        if (!is_used)
+            RT_PUSH(r->keep->arena, r->reuse->warnings,
+                    rt_arena_printf(r->keep->arena,
+                                    "%s does not use %s, so its replay says nothing of that value",
+                                    r->program->path, all.items[i].name));
+    }
 }
 
 /* A flow that passes says nothing of another goal than its own. */
@@ -272,15 +302,14 @@ bool rt_keep_reuse(struct rt_keep *keep, const struct rt_program *program, struc
         return rt_keep_failed(keep);
     rt_program_free(parsed);
     r.route = rt_route_of(keep->arena, units.items[0], keep->parameters);
-    const char *why_not = obstacle(&r, &units.items[0]->flow);
+    warn_of_unused(&r);
     bool ok = rt_keep_has_secrets(keep, program) && has_same_goals(&r);
     int steps_before = keep->agent->usage.steps;
     for (bool resumes = false; ok && r.next < r.route.count && !replay(&r, resumes);
          resumes = true) {
-        int most = keep->agent->limits.steps * (int)RT_MAX(keep->workflow.stages.count, 1);
-        if (keep->agent->usage.steps - steps_before >= most)
-            why_not = "the model has used up its steps";
-        ok = r.then && (why_not ? rt_hint(&keep->result->error, "%s", why_not) : get_round(&r));
+        ok = r.then &&
+             may_get_round(&r, &units.items[0]->flow, keep->agent->usage.steps - steps_before) &&
+             get_round(&r);
         rt_screen_release(r.then);
         r.then = NULL;
     }

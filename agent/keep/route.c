@@ -95,6 +95,17 @@ size_t rt_route_goal_end(struct rt_route route, size_t index) {
     return index;
 }
 
+struct rt_stretch rt_route_evidence(struct rt_route route, size_t index) {
+    size_t goal_end = rt_route_goal_end(route, index), end = goal_end;
+    while (end > index && (route.items[end - 1].kind == RT_STOP_ACTION ||
+                           route.items[end - 1].kind == RT_STOP_AID))
+        end--;
+    size_t first = end;
+    while (first > index && route.items[first - 1].kind == RT_STOP_CHECK)
+        first--;
+    return first < end ? (struct rt_stretch){first, end} : (struct rt_stretch){goal_end, goal_end};
+}
+
 /* Rejoining. */
 
 struct tally {
@@ -178,7 +189,8 @@ static bool can_run(struct rt_arena *arena, const struct rt_stop *stop,
 bool rt_route_rejoin(struct rt_route route, const struct rt_detour *detour, size_t *index) {
     struct rt_arena arena = {0};
     struct tally done = tally_of(detour), skipped = {0};
-    size_t end = rt_route_goal_end(route, detour->failed), next = detour->failed;
+    struct rt_stretch evidence = rt_route_evidence(route, detour->failed);
+    size_t end = RT_MIN(evidence.first + 1, evidence.end), next = detour->failed;
     for (; next < end && !can_run(&arena, &route.items[next], detour, done, skipped); next++) {
         enum rt_stop_kind kind = route.items[next].kind;
         skipped.actions += kind == RT_STOP_ACTION || kind == RT_STOP_TAP;

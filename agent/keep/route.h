@@ -36,6 +36,13 @@ struct rt_route rt_route_of(struct rt_arena *arena, const struct rt_unit *flow,
 /* The step after the last of the goal that step `index` belongs to. */
 size_t rt_route_goal_end(struct rt_route route, size_t index);
 
+struct rt_stretch {
+    size_t first, end;
+};
+/* The assertions that close that goal: its last ones, if no tap or typing follows them. None is
+ * before step `index`. If there are none, both ends are the goal's. */
+struct rt_stretch rt_route_evidence(struct rt_route route, size_t index);
+
 /* What a model did after the step `failed` did. */
 struct rt_detour {
     size_t failed;
@@ -45,7 +52,7 @@ struct rt_detour {
 };
 
 /* The first step that can run now, and before which the model has done as much as the flow would
- * have. False if there is none. */
+ * have. It is never past an assertion that closes the goal. False if there is none. */
 bool rt_route_rejoin(struct rt_route route, const struct rt_detour *detour, size_t *index);
 
 #endif

@@ -100,6 +100,18 @@ def test_a_workflows_password_is_a_secret_and_its_flow_is_verified(
     retap("fmt", "--check", "in.yaml", status=0)
 
 
+def test_a_flow_that_needed_help_has_not_passed_as_it_is(agent, phone, retap):
+    def once_it_has_come(request):
+        phone.shell("am start -W -d shop://cart")
+        phone.wait_for("app", text="shown cart")
+        return act("wait")
+
+    retap.write("late.yaml", f"appId: {SHOP}\n---\n- assertVisible: Your cart is empty\n")
+    words = ["see the cart", "--reuse", "late.yaml", "--lookup-timeout", "1"]
+    summary = agent([once_it_has_come], *words).summary
+    assert (summary["reused"], summary["patch"]) == (False, None)
+
+
 def test_a_droidclaw_flow_runs_with_no_model(agent, phone, retap):
     steps = ["openUrl: shop://products", "tap: search", "type: rug", "clear", "clipboard: teal l"]
     steps += ["paste", "wait: 2", "tap: lamp", "tap: to CART", "done: added"]
@@ -205,6 +217,23 @@ def test_an_assertion_is_never_taken_out_unasked(reuse, retap):
     assert patched(retap, "lamp.yaml", done.summary["patch"]) == FLOW.replace(
         "Paid", '"Card declined"'
     )
+
+
+@pytest.mark.parametrize("last", ["assertVisible: Receipt", "takeScreenshot: end"])
+def test_no_closing_assertion_is_passed_over(reuse, last):
+    pages = [*shop()[:-1], ([view("Receipt"), view("Card declined")], None)]
+    done = reuse([act("wait"), DONE], pages, flow=f"{FLOW}- {last}\n", status=1)
+    assert "evidence in lamp.yaml is not there" in done.stderr
+
+
+def test_a_value_that_the_flow_does_not_use_is_told_of(reuse):
+    assert "does not use SIZE" in reuse(None, shop(), "-e", "SIZE=XL").stderr
+
+
+def test_a_flow_is_not_resumed_without_the_values_that_it_has_set(reuse):
+    flow = FLOW.replace("- launchApp", "- launchApp\n- evalScript: ${output.error = 'Paid'}")
+    done = reuse([], shop(add="Take"), flow=flow + "- assertNotVisible: ${output.error}", status=1)
+    assert "would be lost" in done.stderr
 
 
 def test_a_flow_proves_only_its_own_goal(reuse):
