@@ -33,10 +33,10 @@ bool rt_agent_launch(struct rt_agent *agent, const char *package, struct rt_erro
     return rt_live_run(live, (struct rt_live_steps){.yaml = yaml, .settle = true}, err);
 }
 
-static bool launch_app(struct rt_turn *turn, const char *package) {
+static bool launch_app(struct rt_turn *turn, const char *package, struct rt_pairs extras) {
     struct rt_live *live = turn->agent->live;
     const char *before = live->app;
-    if (rt_turn_run(turn, launch_step(live, turn->arena, package, turn->decision->extras)))
+    if (rt_turn_run(turn, launch_step(live, turn->arena, package, extras)))
         return true;
     live->app = before;
     struct rt_error missing = turn->err;
@@ -105,15 +105,19 @@ static bool open_link(struct rt_turn *turn, struct intent intent) {
 bool rt_do_launch(struct rt_turn *turn) {
     struct intent intent = {.uri = rt_turn_text(turn, RT_ARG_URI),
                             .package = turn->decision->texts[RT_ARG_PACKAGE],
-                            .activity = turn->decision->texts[RT_ARG_ACTIVITY],
-                            .extras = turn->decision->extras};
+                            .activity = turn->decision->texts[RT_ARG_ACTIVITY]};
+    for (size_t i = 0; i < turn->decision->extras.count; i++) {
+        struct rt_pair extra = turn->decision->extras.items[i];
+        RT_PUSH(turn->arena, intent.extras,
+                (struct rt_pair){extra.name, rt_turn_filled(turn, extra.value)});
+    }
     if (!intent.package && (intent.activity || !intent.uri))
         return rt_fail(&turn->err, RT_FAILED, "`launch` needs `package`, or `uri` alone");
     if (intent.package && !rt_guard_package(turn->agent, intent.package, &turn->err))
         return false;
     if (intent.uri)
         return open_link(turn, intent);
-    return intent.activity ? start(turn, intent) : launch_app(turn, intent.package);
+    return intent.activity ? start(turn, intent) : launch_app(turn, intent.package, intent.extras);
 }
 
 bool rt_do_open_url(struct rt_turn *turn) {
@@ -148,9 +152,8 @@ bool rt_do_compose_email(struct rt_turn *turn) {
 
 bool rt_do_uninstall(struct rt_turn *turn) {
     const char *package = turn->decision->texts[RT_ARG_PACKAGE];
-    if (!rt_guard_package(turn->agent, package, &turn->err) ||
-        !rt_turn_verb(turn, "uninstall", RT_VERB_ARGS({"package", package}), false))
-        return false;
-    rt_turn_comment(turn, rt_arena_printf(turn->arena, "Left out: uninstalling %s.", package));
-    return true;
+    return rt_guard_package(turn->agent, package, &turn->err) &&
+           rt_turn_verb(turn, "uninstall", RT_VERB_ARGS({"package", package}), false) &&
+           rt_turn_comment(turn,
+                           rt_arena_printf(turn->arena, "Left out: uninstalling %s.", package));
 }

@@ -65,14 +65,17 @@ bool rt_do_shell(struct rt_turn *turn) {
     if (rt_regex_test(command, "\\buninstall\\b") &&
         !rt_guard_permit(turn->agent, RT_PERMIT_UNINSTALL, "uninstalling", &turn->err))
         return false;
+    /* The device's shell would make it nothing, as in `rm -r /sdcard/${FOLDER}`. */
+    if (rt_turn_names_value(turn, command))
+        return rt_fail(&turn->err, RT_FAILED,
+                       "refused: a command takes a value itself, not its ${NAME}");
     return rt_turn_shell(turn, command);
 }
 
 static bool has_copied(struct rt_turn *turn, const char *from, const char *to) {
     const char *deed = rt_arena_printf(turn->arena, "copying %s to %s", from, to);
     rt_buf_printf(&turn->out, "copied to %s", to);
-    rt_turn_comment(turn, rt_arena_printf(turn->arena, "Left out: %s.", deed));
-    return true;
+    return rt_turn_comment(turn, rt_arena_printf(turn->arena, "Left out: %s.", deed));
 }
 
 bool rt_do_pull_file(struct rt_turn *turn) {

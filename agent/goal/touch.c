@@ -2,6 +2,7 @@
 #include "screen/touch.h"
 #include "agent/goal/turn.h"
 #include "recorder/scrub.h"
+#include "screen/keycodes.h"
 
 static bool says_the_same(const struct rt_node *a, const struct rt_node *b) {
     return a && b ? rt_equal(a->id, b->id) && rt_equal(a->class_name, b->class_name) &&
@@ -99,6 +100,8 @@ bool rt_do_home(struct rt_turn *turn) {
 }
 
 bool rt_do_keyevent(struct rt_turn *turn) {
+    if (turn->decision->code == RT_KEYCODE_PASTE)
+        return rt_do_paste(turn);
     return press(turn, rt_arena_printf(turn->arena, "%d", turn->decision->code));
 }
 
@@ -157,9 +160,6 @@ bool rt_do_paste(struct rt_turn *turn) {
     bool is_ours = copied && rt_equal(clipboard_text(turn), copied);
     if (is_ours && !strpbrk(copied, "\n\t"))
         return type(turn, copied);
-    if (!focus(turn))
-        return false;
-    if (is_ours)
-        rt_turn_comment(turn, "Left out: setting the clipboard to several lines, for this paste.");
-    return press(turn, "paste");
+    const char *note = "Left out: setting the clipboard to several lines, for this paste.";
+    return focus(turn) && (!is_ours || rt_turn_comment(turn, note)) && press(turn, "paste");
 }

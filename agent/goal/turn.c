@@ -71,14 +71,16 @@ bool rt_turn_shell(struct rt_turn *turn, const char *command) {
         turn, rt_arena_printf(turn->arena, "- shell: %s", rt_yaml_literal(turn->arena, command)));
 }
 
-void rt_turn_comment(struct rt_turn *turn, const char *comment) {
+bool rt_turn_comment(struct rt_turn *turn, const char *comment) {
     struct rt_live *live = turn->agent->live;
+    if (!live->tape && !rt_turn_look(turn)) /* a goal's hook may have closed it */
+        return false;
     struct rt_buf line = {0};
     rt_buf_puts(&line, "# ");
     rt_put_printable(&line, rt_mask_apply(&live->mask, turn->arena, comment));
-    if (live->tape)
-        rt_tape_add_check(live->tape, line.data, true);
+    rt_tape_add_check(live->tape, line.data, true);
     rt_buf_free(&line);
+    return true;
 }
 
 /* The value of the `${NAME}` at `*at`, which moves past it; NULL if it is none of these. */
@@ -109,9 +111,17 @@ static const char *expanded(struct rt_turn *turn, const char *text, struct rt_pa
     return rt_buf_finish(&out, turn->arena);
 }
 
-const char *rt_turn_text(struct rt_turn *turn, enum rt_argument which) {
+const char *rt_turn_filled(struct rt_turn *turn, const char *text) {
     return rt_mask_apply(&turn->agent->live->mask, turn->arena,
-                         expanded(turn, turn->decision->texts[which], (struct rt_pairs){0}));
+                         expanded(turn, text, (struct rt_pairs){0}));
+}
+
+const char *rt_turn_text(struct rt_turn *turn, enum rt_argument which) {
+    return rt_turn_filled(turn, turn->decision->texts[which]);
+}
+
+bool rt_turn_names_value(struct rt_turn *turn, const char *text) {
+    return !rt_equal(expanded(turn, text, turn->agent->secrets), text);
 }
 
 const char *rt_turn_typed_text(struct rt_turn *turn) {

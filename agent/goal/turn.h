@@ -42,12 +42,16 @@ bool rt_turn_shell(struct rt_turn *turn, const char *command);
 /* Leaves the screen, once it rests, in the session. */
 bool rt_turn_look(struct rt_turn *turn);
 /* Leaves a comment for the saved flow, about something that it will not do. */
-void rt_turn_comment(struct rt_turn *turn, const char *comment);
+bool rt_turn_comment(struct rt_turn *turn, const char *comment);
 
-/* An argument with the goal's parameters put in, or NULL. No secret is put in. */
+/* `text`, which may be NULL, with the goal's parameters put in. No secret is put in. */
+const char *rt_turn_filled(struct rt_turn *turn, const char *text);
+/* The same for an argument. */
 const char *rt_turn_text(struct rt_turn *turn, enum rt_argument which);
 /* What `type` sends: there the agent's secrets are put in too. */
 const char *rt_turn_typed_text(struct rt_turn *turn);
+/* Whether `text` holds the `${NAME}` of a parameter or a secret. */
+bool rt_turn_names_value(struct rt_turn *turn, const char *text);
 
 /* agent/goal/touch.c */
 bool rt_do_tap(struct rt_turn *turn), rt_do_longpress(struct rt_turn *turn),

@@ -190,6 +190,12 @@ def test_risky_actions_are_refused_whatever_the_model_says(agent):
     assert flags == ["--allow-shell", *["--allow-files"] * 3, "--allow-uninstall"]
 
 
+def test_a_values_name_does_not_reach_the_shell_as_nothing(agent):
+    replies = [act("shell", command="ls /sdcard/${FOLDER}"), DONE]
+    done = agent(replies, "--allow-shell", "-e", "FOLDER=a")
+    assert done.results[0]["message"].startswith("refused: a command takes a value")
+
+
 def test_only_plain_files_of_the_working_folder_are_pushed(agent, retap):
     retap.write("work/.env", "A=1")
     retap.write("outside.txt", "a")

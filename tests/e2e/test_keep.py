@@ -291,6 +291,15 @@ def test_evidence_within_a_label_is_saved_as_whole_words(agent, retap):
     retap("run", "a.yaml", "--tape", cart("Cart: 12 items"), status=1)
 
 
+def test_what_the_model_pastes_or_passes_is_in_the_flow(agent, retap):
+    tape = make_tape(retap, ([field("Code", focused="true")], "SPRING"), ([view("Valid")], None))
+    way = [act("launch", package="com.example.app", extras={"who": "${WHO}"})]
+    way += [act("clipboard_set", text="SPRING"), act("keyevent", code=279), DONE]
+    agent(way, "redeem", "-e", "WHO=Ada", "--save", "a.yaml", "--tape", tape)
+    flow = (retap.folder / "a.yaml").read_text()
+    assert '"who": "Ada"' in flow and 'inputText: "SPRING"' in flow
+
+
 def test_later_goals_run_after_one_fails_and_nothing_is_saved(agent, retap):
     steps = [{"goal": "wait", "maxSteps": 1}, {"goal": "name it", "formData": {"Name": "Ада"}}]
     retap.write("w.json", json.dumps({"steps": steps}))
