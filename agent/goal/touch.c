@@ -49,30 +49,31 @@ static const struct rt_node *field_of(const struct rt_turn *turn) {
 }
 
 /* Typing waits for the focus by itself, so a tap on a field need not settle. */
-static bool focus(struct rt_turn *turn) {
+static bool focus(struct rt_turn *turn, bool must_settle) {
     const struct rt_node *field = field_of(turn);
     return !(turn->decision->given & RT_ARG_PLACE) ||
-           touch(turn, NULL, field && rt_node_is(field, RT_NODE_EDITABLE));
+           touch(turn, NULL, !must_settle && field && rt_node_is(field, RT_NODE_EDITABLE));
 }
 
-/* A password that the model knew, from the goal say, is a secret from here on. */
-static void guard_password(struct rt_turn *turn, const char *text) {
-    struct rt_agent *agent = turn->agent;
-    const struct rt_node *field = field_of(turn);
-    if (!field || !rt_node_is(field, RT_NODE_PASSWORD) ||
-        rt_mask_apply(&agent->live->mask, turn->arena, text) != text)
-        return;
+static void add_password(struct rt_turn *turn, const struct rt_node *field, const char *text) {
     const char *stem = rt_secret_name(turn->arena, field), *name = stem;
-    for (int i = 2; rt_pairs_get(agent->secrets, name); i++)
+    for (int i = 2; rt_pairs_get(turn->agent->secrets, name); i++)
         name = rt_arena_printf(turn->arena, "%s_%d", stem, i);
-    rt_agent_add_secret(agent, name, text);
+    rt_agent_add_secret(turn->agent, name, text);
 }
 
+/* A password that the model knew, from the goal say, is a secret from here on. The tap comes
+ * first, since hiding the password changes a screen that shows it. */
 static bool type(struct rt_turn *turn, const char *text) {
-    guard_password(turn, text);
-    if (!field_of(turn))
+    const struct rt_node *field = field_of(turn);
+    bool is_new_password = field && rt_node_is(field, RT_NODE_PASSWORD) &&
+                           rt_mask_apply(&turn->agent->live->mask, turn->arena, text) == text;
+    bool has_focus = focus(turn, is_new_password);
+    if (is_new_password)
+        add_password(turn, field, text);
+    if (!field)
         rt_buf_puts(&turn->out, "warning: no field had the focus\n");
-    return focus(turn) && rt_turn_verb(turn, "type", RT_VERB_ARGS({"text", text}), false);
+    return has_focus && rt_turn_verb(turn, "type", RT_VERB_ARGS({"text", text}), false);
 }
 
 bool rt_do_type(struct rt_turn *turn) {
@@ -80,7 +81,7 @@ bool rt_do_type(struct rt_turn *turn) {
 }
 
 bool rt_do_clear(struct rt_turn *turn) {
-    return focus(turn) && rt_turn_verb(turn, "clear-field", NULL, false);
+    return focus(turn, false) && rt_turn_verb(turn, "clear-field", NULL, false);
 }
 
 static bool press(struct rt_turn *turn, const char *key) {
@@ -161,5 +162,5 @@ bool rt_do_paste(struct rt_turn *turn) {
     if (is_ours && !strpbrk(copied, "\n\t"))
         return type(turn, copied);
     const char *note = "Left out: setting the clipboard to several lines, for this paste.";
-    return focus(turn) && (!is_ours || rt_turn_comment(turn, note)) && press(turn, "paste");
+    return focus(turn, false) && (!is_ours || rt_turn_comment(turn, note)) && press(turn, "paste");
 }

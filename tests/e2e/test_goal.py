@@ -228,14 +228,14 @@ def test_an_app_outside_the_limits_is_neither_shown_nor_touched(agent):
     agent([], "--app", "", status=2)
 
 
-def test_another_apps_window_beside_the_app_is_not_read(agent, retap):
+def test_a_banner_over_the_app_is_not_read(agent, retap):
     make_tape(retap, (FIRST, None))
-    bank = '<node package="com.example.bank" text="Balance 12" bounds="[0,1500][1000,2000]"/>'
+    banner = '<node package="com.android.systemui" text="Balance 12" bounds="[0,900][900,1300]"/>'
     page = retap.folder / "pages/01.xml"
-    page.write_text(page.read_text().replace('rotation="0">', f'rotation="0">{bank}'))
-    retap("import", "pages", "-o", "split.tape", status=0)
+    page.write_text(page.read_text().replace('rotation="0">', f'rotation="0">{banner}'))
+    retap("import", "pages", "-o", "banner.tape", status=0)
     looks = [act("copy_visible_text"), act("find_and_tap", query="Balanse"), act("screenshot")]
-    flags = ["--tape", "split.tape", "--vision", "always"]
+    flags = ["--tape", "banner.tape", "--vision", "always"]
     assert b"Balance" in agent([DONE], *flags).requests[0].raw
     done = agent([*looks, DONE], *flags, "--app", "com.example.app", "--continue")
     assert [result["success"] for result in done.results] == [True, False, False, True]
