@@ -6,7 +6,9 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "compiler/index.h"
 #include "recorder/labels.h"
+#include "screen/describe.h"
 #include "screen/touch.h"
 
 /* What each device adds to the cost of the names in it. */
@@ -28,6 +30,13 @@ enum {
     MOST_BASES = 6,
     MOST_SCOPES = 24,
     MOST_NEIGHBOURS = 10
+};
+/* A probe asks where a tap on one node lands, which takes a pass over the screen. So that time
+ * stays linear, a round of the search may visit this many nodes, or make these few probes. No
+ * screen of up to 4,096 nodes can use that up. */
+enum {
+    MOST_VISITS = 4096 * 4096,
+    FEWEST_PROBES = 256
 };
 
 struct candidate {
@@ -53,35 +62,46 @@ struct chooser {
     const struct rt_screen *screen;
     const struct rt_node *target;
     uint8_t *verdicts; /* by node: whether a tap on it reaches the target */
+    int probes_left;
+    struct rt_index sole_matches; /* by a selector's JSON: the one node that it finds, or NULL */
     struct candidate best;
     enum rt_basis basis;
 };
 
+static void allow_probes(struct chooser *c) {
+    c->probes_left = RT_MAX(MOST_VISITS / c->screen->node_count, FEWEST_PROBES);
+}
+
+/* False too if no probe is left to tell. */
 static bool leads_to_target(struct chooser *c, const struct rt_node *node) {
     uint8_t *verdict = &c->verdicts[rt_node_index(c->screen, node)];
-    if (*verdict == UNTRIED) {
-        struct rt_point center = rt_rect_center(node->bounds);
-        bool leads = rt_rect_contains(c->target->bounds, center) &&
-                     rt_touch_target(c->screen, center) == c->target &&
+    struct rt_point center = rt_rect_center(node->bounds);
+    if (*verdict == UNTRIED && c->probes_left > 0 && rt_rect_contains(c->target->bounds, center)) {
+        c->probes_left--;
+        bool leads = rt_touch_target(c->screen, center) == c->target &&
                      !rt_touch_cover(c->screen, node, center);
         *verdict = leads ? LEADS : STRAYS;
     }
     return *verdict == LEADS;
 }
 
-static struct rt_nodes matches_of(struct chooser *c, const struct rt_selector *selector) {
-    return rt_select(c->screen, selector, &c->arena);
+/* Whether it has matches, and all lead to the target. The winner alone rules out most selectors,
+ * and costs less than the list. */
+static bool finds_only_target(struct chooser *c, const struct rt_selector *selector) {
+    struct rt_arena scratch = {0};
+    struct rt_matcher *matcher = rt_matcher_new(selector, NULL);
+    const struct rt_node *winner = rt_resolve_first(c->screen, matcher);
+    bool leads = winner && leads_to_target(c, winner);
+    struct rt_nodes found = leads ? rt_resolve(c->screen, matcher, &scratch) : (struct rt_nodes){0};
+    for (size_t i = 1; leads && i < found.count; i++)
+        leads = leads_to_target(c, found.items[i]);
+    rt_matcher_free(matcher);
+    rt_arena_destroy(&scratch);
+    return leads;
 }
 
-/* Takes the candidate if it is the cheapest yet and all its matches lead to the target. */
 static void consider(struct chooser *c, struct candidate candidate, enum rt_basis basis) {
-    if (candidate.cost >= c->best.cost)
-        return;
-    struct rt_nodes found = matches_of(c, &candidate.selector);
-    for (size_t i = 0; i < found.count; i++)
-        if (!leads_to_target(c, found.items[i]))
-            return;
-    if (found.count > 0) {
+    if (candidate.cost < c->best.cost && finds_only_target(c, &candidate.selector)) {
         c->best = candidate;
         c->basis = basis;
     }
@@ -126,8 +146,7 @@ static void add_labels(struct chooser *c, struct candidates *list, const struct 
             (is_state && rt_node_is(node, RT_NODE_PASSWORD) && strstr(node->text, "\u2022")))
             continue;
         struct rt_wordings wordings = rt_label_wordings(&c->arena, labels[i]);
-        for (const struct rt_wording *w = wordings.items; w && w < wordings.items + wordings.count;
-             w++)
+        for (const struct rt_wording *w = wordings.items; w < wordings.items + wordings.count; w++)
             RT_PUSH(&c->arena, *list,
                     (struct candidate){
                         rt_node_is(node, RT_NODE_OCR) ? (struct rt_selector){.ocr = w->pattern}
@@ -140,16 +159,14 @@ static void add_labels(struct chooser *c, struct candidates *list, const struct 
 static void add_ids(struct chooser *c, struct candidates *list, const struct rt_node *node,
                     int cost) {
     struct rt_wordings wordings = rt_id_wordings(&c->arena, node);
-    for (const struct rt_wording *w = wordings.items; w && w < wordings.items + wordings.count; w++)
+    for (const struct rt_wording *w = wordings.items; w < wordings.items + wordings.count; w++)
         RT_PUSH(&c->arena, *list,
                 (struct candidate){{.id = w->pattern}, cost + w->cost, w->weakness, node});
 }
 
 static bool is_row(const struct rt_screen *screen, const struct rt_node *node) {
     const struct rt_node *parent = rt_node_parent(screen, node);
-    return parent && (rt_ends_with(parent->class_name, "RecyclerView") ||
-                      rt_ends_with(parent->class_name, "ListView") ||
-                      rt_ends_with(parent->class_name, "GridView"));
+    return parent && rt_is_list(parent);
 }
 
 /* The ids and labels of the nodes whose tap reaches the target. Earlier ones are cheaper, since a
@@ -185,9 +202,11 @@ static struct candidates names_of_target(struct chooser *c) {
 }
 
 static void try_names(struct chooser *c, const struct candidates *names) {
-    for (const struct candidate *a = names->items; a && a < names->items + names->count; a++) {
+    for (size_t i = 0; i < names->count; i++) {
+        const struct candidate *a = &names->items[i];
         consider(c, *a, a->selector.id ? RT_BY_ID : RT_BY_LABEL);
-        for (const struct candidate *b = names->items; b < names->items + names->count; b++) {
+        for (size_t k = 0; k < names->count; k++) {
+            const struct candidate *b = &names->items[k];
             if (a->node != b->node || !a->selector.id || !b->selector.text)
                 continue;
             struct candidate both = *a;
@@ -200,9 +219,19 @@ static void try_names(struct chooser *c, const struct candidates *names) {
 
 /* Scopes. */
 
+/* Rows share their ids and the patterns of their labels, so each is put to the engine only once. */
 static bool is_unique(struct chooser *c, const struct candidate *name) {
-    struct rt_nodes found = matches_of(c, &name->selector);
-    return found.count == 1 && found.items[0] == name->node;
+    const char *key = rt_selector_json(&c->arena, &name->selector);
+    const struct rt_node **sole = rt_index_get(&c->sole_matches, key);
+    if (!sole) {
+        struct rt_arena scratch = {0};
+        struct rt_nodes found = rt_select(c->screen, &name->selector, &scratch);
+        sole = RT_NEW(&c->arena, const struct rt_node *);
+        *sole = found.count == 1 ? found.items[0] : NULL;
+        rt_index_put(&c->arena, &c->sole_matches, key, (void *)sole);
+        rt_arena_destroy(&scratch);
+    }
+    return *sole == name->node;
 }
 
 /* A few of the names inside `node` that nothing else on the screen has. */
@@ -244,8 +273,8 @@ static void add_unique_selectors(struct chooser *c, struct candidates *list,
     keep_cheapest(&own, 2);
     for (size_t i = 0; i < own.count; i++)
         RT_PUSH(&c->arena, all, own.items[i]);
-    for (const struct candidate *name = inner.items; name && name < inner.items + inner.count;
-         name++) {
+    for (size_t i = 0; i < inner.count; i++) {
+        const struct candidate *name = &inner.items[i];
         struct candidate held = *name;
         for (int steps = 0; steps < 3 && held.node != node; steps++)
             held = holding(c, (struct candidate){0}, rt_node_parent(c->screen, held.node), &held);
@@ -318,6 +347,7 @@ static int lead_over(const struct rt_node *node, const struct rt_node *anchor, e
 
 /* The nearest uniquely named nodes of which the target lies on that side. */
 static struct candidates anchors_on(struct chooser *c, enum side side) {
+    const size_t most_near = 4 * (size_t)MOST_NEIGHBOURS;
     struct candidates near = {0}, anchors = {0};
     const struct rt_window *window = &c->screen->windows[c->target->window];
     for (int i = window->first; i < window->end; i++) {
@@ -327,8 +357,10 @@ static struct candidates anchors_on(struct chooser *c, enum side side) {
         if (node->listed && lead > 0 && (*node->id || *rt_node_label(node)) &&
             !rt_node_holds(c->screen, node, c->target))
             RT_PUSH(&c->arena, near, (struct candidate){.cost = lead + aside / 4, .node = node});
+        if (near.count == 2 * most_near)
+            keep_cheapest(&near, most_near);
     }
-    keep_cheapest(&near, 4 * (size_t)MOST_NEIGHBOURS);
+    keep_cheapest(&near, most_near);
     for (size_t i = 0; i < near.count && anchors.count < MOST_NEIGHBOURS / 2; i++) {
         struct candidates names = {0};
         add_labels(c, &names, near.items[i].node, 15 * (int)anchors.count + 10 * (int)side);
@@ -368,7 +400,8 @@ static void try_neighbours(struct chooser *c, struct candidate base,
                            enum rt_basis basis) {
     if (base.cost + NEIGHBOUR >= c->best.cost || from == SIDES)
         return;
-    struct rt_nodes found = matches_of(c, &base.selector);
+    struct rt_arena scratch = {0};
+    struct rt_nodes found = rt_select(c->screen, &base.selector, &scratch);
     for (enum side side = from; side < SIDES; side++) {
         for (size_t i = 0; i < anchors[side].count; i++) {
             if (!narrows(c, found, anchors[side].items[i].node, side))
@@ -379,29 +412,27 @@ static void try_neighbours(struct chooser *c, struct candidate base,
                 try_neighbours(c, narrower, anchors, side + 1, basis);
         }
     }
+    rt_arena_destroy(&scratch);
 }
 
 /* The last resorts. */
 
 static int highest_first(const void *first, const void *second) {
-    const struct rt_node *a = *(const struct rt_node *const *)first;
-    const struct rt_node *b = *(const struct rt_node *const *)second;
-    if (a->bounds.top != b->bounds.top)
-        return a->bounds.top < b->bounds.top ? -1 : 1;
-    if (a->bounds.left != b->bounds.left)
-        return a->bounds.left < b->bounds.left ? -1 : 1;
-    return a < b ? -1 : a > b;
+    return rt_node_order(*(const struct rt_node *const *)first,
+                         *(const struct rt_node *const *)second);
 }
 
 static void try_index(struct chooser *c, struct candidate base) {
     if (base.cost + INDEX >= c->best.cost)
         return;
-    struct rt_nodes found = matches_of(c, &base.selector);
+    struct rt_arena scratch = {0};
+    struct rt_nodes found = rt_select(c->screen, &base.selector, &scratch);
     if (found.count > 0)
         qsort(found.items, found.count, sizeof(const struct rt_node *), highest_first);
     size_t index = 0;
     while (index < found.count && !leads_to_target(c, found.items[index]))
         index++;
+    rt_arena_destroy(&scratch);
     base.selector.index = rt_arena_printf(&c->arena, "%zu", index);
     base.cost += INDEX + 20 * (int)index;
     base.weakness = "the index counts on the order of the matches";
@@ -410,7 +441,9 @@ static void try_index(struct chooser *c, struct candidate base) {
 }
 
 static void search(struct chooser *c) {
+    allow_probes(c);
     struct candidates bases = names_of_target(c);
+    allow_probes(c);
     try_names(c, &bases);
     if (c->best.cost < RT_FRAGILE_COST)
         return;

@@ -190,3 +190,8 @@ bool rt_text_is_state(const struct rt_node *node) {
     return rt_node_is(node, RT_NODE_CHECKABLE) &&
            (strcasecmp(node->text, "on") == 0 || strcasecmp(node->text, "off") == 0);
 }
+
+bool rt_is_list(const struct rt_node *node) {
+    return rt_ends_with(node->class_name, "RecyclerView") ||
+           rt_ends_with(node->class_name, "ListView") || rt_ends_with(node->class_name, "GridView");
+}

@@ -25,5 +25,7 @@ struct rt_wordings rt_label_wordings(struct rt_arena *arena, const char *label);
 
 /* Whether the node's text is what it holds now, such as typed input or ON, and not its name. */
 bool rt_text_is_state(const struct rt_node *node);
+/* Whether the node's children are rows, which share their ids and hold data. */
+bool rt_is_list(const struct rt_node *node);
 
 #endif

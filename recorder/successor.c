@@ -57,9 +57,7 @@ static bool has_own_id(struct placed at) {
 static bool is_in_list(struct placed at) {
     const struct rt_node *nodes = at.screen->nodes;
     for (int i = at.node->parent; i >= 0; i = nodes[i].parent)
-        if (rt_ends_with(nodes[i].class_name, "RecyclerView") ||
-            rt_ends_with(nodes[i].class_name, "ListView") ||
-            rt_ends_with(nodes[i].class_name, "GridView"))
+        if (rt_is_list(&nodes[i]))
             return true;
     return false;
 }

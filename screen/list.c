@@ -113,11 +113,8 @@ static void mark_children(struct rt_arena *arena, const struct rt_screen *screen
 }
 
 static int by_place(const void *left, const void *right) {
-    const struct rt_node *a = ((const struct rt_item *)left)->node;
-    const struct rt_node *b = ((const struct rt_item *)right)->node;
-    if (a->bounds.top != b->bounds.top)
-        return a->bounds.top - b->bounds.top;
-    return a->bounds.left != b->bounds.left ? a->bounds.left - b->bounds.left : (int)(a - b);
+    return rt_node_order(((const struct rt_item *)left)->node,
+                         ((const struct rt_item *)right)->node);
 }
 
 struct rt_items rt_items_of(struct rt_arena *arena, const struct rt_screen *screen) {

@@ -23,6 +23,12 @@ bool rt_screen_equal(const struct rt_screen *a, const struct rt_screen *b) {
     return a->hash == b->hash && a->node_count == b->node_count;
 }
 
+int rt_node_order(const struct rt_node *a, const struct rt_node *b) {
+    if (a->bounds.top != b->bounds.top)
+        return a->bounds.top - b->bounds.top;
+    return a->bounds.left != b->bounds.left ? a->bounds.left - b->bounds.left : (int)(a - b);
+}
+
 const char *rt_node_label(const struct rt_node *node) {
     if (*node->text)
         return node->text;

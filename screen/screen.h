@@ -161,6 +161,9 @@ static inline struct rt_rect rt_screen_bounds(const struct rt_screen *screen) {
     return (struct rt_rect){0, 0, screen->width, screen->height};
 }
 
+/* As strcmp: by top edge, then by left edge, then in the tree's order. */
+int rt_node_order(const struct rt_node *a, const struct rt_node *b);
+
 /* Its text, else its description, else its hint; "" if it has none. */
 const char *rt_node_label(const struct rt_node *node);
 /* Its id after the last `/`, and its class after the last `.`. */

@@ -50,6 +50,26 @@ Test(chooser, tells_twins_apart_by_scope_then_neighbour_then_index) {
     cr_expect_str_eq(chosen_at(headed, 50, 450), "{text: \"Add\", below: \"Pears\"}");
 }
 
+/* `count` nodes, each with its number between the two parts. */
+static const char *many(const char *before, const char *after, int count) {
+    struct rt_buf nodes = {0};
+    for (int i = 0; i < count; i++)
+        rt_buf_printf(&nodes, "%s%d%s", before, i, after);
+    return rt_buf_finish(&nodes, test_arena());
+}
+
+Test(chooser, names_an_element_over_more_nodes_than_it_probes) {
+    const char *nodes =
+        rt_arena_printf(test_arena(),
+                        "%s<node bounds='[0,0][400,100]'><node text='Fig' bounds='[0,0][100,100]'/>"
+                        " <node clickable='true' bounds='[200,0][400,100]'>"
+                        "  <node text='Add' bounds='[200,0][300,100]'/></node></node>"
+                        "<node text='Add' clickable='true' bounds='[200,500][400,600]'/>",
+                        many("<node text='Row ", "' bounds='[200,0][400,100]'/>", 5000));
+    cr_assert_str_eq(chosen_at(nodes, 350, 50),
+                     "{text: \"Add\", childOf: {containsChild: \"Fig\"}}");
+}
+
 struct tally {
     int elements, firm;
 };
