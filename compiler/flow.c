@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "screen/selector.h"
+#include "screen/keys.h"
 
 const struct rt_value *rt_get(const struct rt_record *record, const char *key) {
     for (size_t i = 0; i < record->count; i++)
@@ -85,49 +85,41 @@ bool rt_command_is_optional(const struct rt_command *command) {
     return false;
 }
 
-static struct rt_maybe_int maybe_int(const struct rt_record *record, const char *key) {
-    const struct rt_value *value = rt_get(record, key);
-    return (struct rt_maybe_int){value != NULL, value ? value->number : 0};
-}
-
-static enum rt_wanted wanted(const struct rt_record *record, const char *key) {
-    const struct rt_value *value = rt_get(record, key);
-    return !value ? RT_WANT_ANY : value->number ? RT_WANT_TRUE : RT_WANT_FALSE;
-}
-
-static const struct rt_selector *nested(struct rt_arena *arena, const struct rt_record *record,
-                                        const char *key) {
-    const struct rt_record *inner = rt_get_record(record, key);
-    return inner ? rt_record_selector(arena, inner) : NULL;
+static void set_key(struct rt_arena *arena, struct rt_selector *selector,
+                    const struct rt_selector_key *key, const struct rt_value *value) {
+    switch (key->kind) {
+    case RT_SELECTOR_STRING:
+        RT_KEY_VALUE(const char *, selector, key) = value->text;
+        break;
+    case RT_SELECTOR_NUMBER:
+        RT_KEY_VALUE(struct rt_maybe_int, selector, key) =
+            (struct rt_maybe_int){true, value->number};
+        break;
+    case RT_SELECTOR_STATE:
+        RT_KEY_VALUE(enum rt_wanted, selector, key) = value->number ? RT_WANT_TRUE : RT_WANT_FALSE;
+        break;
+    case RT_SELECTOR_TRAITS:
+        selector->traits = (unsigned)value->number;
+        break;
+    case RT_SELECTOR_NESTED:
+        RT_KEY_VALUE(const struct rt_selector *, selector, key) =
+            rt_record_selector(arena, &value->record);
+        break;
+    case RT_SELECTOR_LIST:
+        for (size_t i = 0; i < value->records.count; i++)
+            RT_PUSH(arena, selector->contains_descendants,
+                    rt_record_selector(arena, &value->records.items[i]));
+        break;
+    }
 }
 
 struct rt_selector *rt_record_selector(struct rt_arena *arena, const struct rt_record *record) {
     struct rt_selector *selector = RT_NEW(arena, struct rt_selector);
-    *selector = (struct rt_selector){
-        .text = rt_get_text(record, "text"),
-        .id = rt_get_text(record, "id"),
-        .ocr = rt_get_text(record, "ocr"),
-        .like = rt_get_text(record, "like"),
-        .css = rt_get_text(record, "css"),
-        .index = rt_get_text(record, "index"),
-        .width = maybe_int(record, "width"),
-        .height = maybe_int(record, "height"),
-        .tolerance = maybe_int(record, "tolerance"),
-        .enabled = wanted(record, "enabled"),
-        .selected = wanted(record, "selected"),
-        .checked = wanted(record, "checked"),
-        .focused = wanted(record, "focused"),
-        .traits = (unsigned)rt_get_number(record, "traits"),
-        .below = nested(arena, record, "below"),
-        .above = nested(arena, record, "above"),
-        .left_of = nested(arena, record, "leftOf"),
-        .right_of = nested(arena, record, "rightOf"),
-        .contains_child = nested(arena, record, "containsChild"),
-        .child_of = nested(arena, record, "childOf"),
-    };
-    const struct rt_value *descendants = rt_get(record, "containsDescendants");
-    for (size_t i = 0; descendants && i < descendants->records.count; i++)
-        RT_PUSH(arena, selector->contains_descendants,
-                rt_record_selector(arena, &descendants->records.items[i]));
+    for (size_t i = 0; i < record->count; i++) {
+        const struct rt_selector_key *key = rt_selector_key_named(record->items[i].field->name);
+        if (key)
+            set_key(arena, selector, key, &record->items[i]);
+    }
+    selector->point = NULL;
     return selector;
 }

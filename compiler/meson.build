@@ -12,6 +12,7 @@ sources += files(
   'format/format.c',
   'format/print.c',
   'format/read.c',
+  'format/selector.c',
   'glob.c',
   'index.c',
   'library.c',

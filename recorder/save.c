@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "compiler/compiler.h"
+#include "compiler/format/selector.h"
 #include "recorder/steps.h"
-#include "screen/describe.h"
 #include "tape/gesture.h"
 
 /* An action or a check, and what was seen before the next. */

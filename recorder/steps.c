@@ -5,8 +5,8 @@
 #include "base/template.h"
 #include "base/text.h"
 #include "compiler/fields.h"
+#include "compiler/format/selector.h"
 #include "recorder/scrub.h"
-#include "screen/describe.h"
 #include "screen/keycodes.h"
 #include "tape/gesture.h"
 
@@ -31,18 +31,18 @@ void rt_draft_step(struct rt_draft *draft, const char *format, ...) {
 }
 
 void rt_draft_note(struct rt_draft *draft, const char *format, ...) {
-    struct rt_buf text = {0}, line = {0};
+    struct rt_buf text = {0};
     va_list args;
     va_start(args, format);
     rt_buf_vprintf(&text, format, args);
     va_end(args);
-    rt_put_printable(&line, rt_buf_finish(&text, draft->arena));
+    const char *line =
+        rt_printable(draft->arena, rt_trimmed(draft->arena, rt_buf_finish(&text, draft->arena)));
     begin_part(draft);
     draft->is_noted = true;
-    rt_buf_printf(&draft->body, "# %s\n", line.data);
+    rt_buf_printf(&draft->body, "# %s\n", line);
     RT_PUSH(draft->arena, draft->saved.warnings,
-            rt_arena_printf(draft->arena, "step %d: %s", draft->saved.steps + 1, line.data));
-    rt_buf_free(&line);
+            rt_arena_printf(draft->arena, "step %d: %s", draft->saved.steps + 1, line));
 }
 
 static void declare(struct rt_draft *draft, const char *name) {

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "screen/keys.h"
 
 #define LABEL_LENGTH 60 /* characters */
 
@@ -138,36 +137,9 @@ const char *rt_selector_json(struct rt_arena *arena, const struct rt_selector *s
     return described(arena, selector, JSON);
 }
 
-/* The table begins with `text` and `id`, which `retap fmt` puts the other way round. */
-static const struct rt_selector_key *block_key(size_t position) {
-    return &rt_selector_keys[position < 2 ? 1 - position : position];
-}
-
-static void put_block(struct rt_buf *out, const struct rt_selector *selector, int indent) {
-    if (count_keys(selector) == 0 || (selector->text && count_keys(selector) == 1)) {
-        rt_buf_putc(out, ' ');
-        put_selector(out, selector, YAML);
-        return;
-    }
-    for (size_t i = 0; i < rt_selector_key_count; i++) {
-        const struct rt_selector_key *key = block_key(i);
-        if (!rt_selector_has(selector, key))
-            continue;
-        rt_buf_printf(out, "\n%*s%s:", indent, "", key->name);
-        if (key->kind == RT_SELECTOR_NESTED) {
-            put_block(out, RT_KEY_VALUE(const struct rt_selector *, selector, key), indent + 2);
-        } else {
-            rt_buf_putc(out, ' ');
-            put_value(out, selector, key, YAML);
-        }
-    }
-}
-
-const char *rt_selector_block(struct rt_arena *arena, const struct rt_selector *selector,
-                              int indent) {
-    struct rt_buf out = {0};
-    put_block(&out, selector, indent);
-    return rt_buf_finish(&out, arena);
+void rt_put_selector_value(struct rt_buf *out, const struct rt_selector *selector,
+                           const struct rt_selector_key *key) {
+    put_value(out, selector, key, YAML);
 }
 
 const char *rt_node_words(struct rt_arena *arena, const struct rt_screen *screen,

@@ -3,7 +3,7 @@
 #ifndef RT_SCREEN_DESCRIBE_H
 #define RT_SCREEN_DESCRIBE_H
 
-#include "screen/selector.h"
+#include "screen/keys.h"
 
 /* `"Sign in"`, or `the element with id "row" below "Cart"`. Never cut short. */
 const char *rt_selector_words(struct rt_arena *arena, const struct rt_selector *selector);
@@ -11,10 +11,9 @@ const char *rt_selector_words(struct rt_arena *arena, const struct rt_selector *
 const char *rt_selector_yaml(struct rt_arena *arena, const struct rt_selector *selector);
 /* `{"id": "row", "below": {"text": "Cart"}}`: always an object. Never cut short. */
 const char *rt_selector_json(struct rt_arena *arena, const struct rt_selector *selector);
-/* What follows `tapOn:` in a flow file: a space and the text, or a line for each key, indented by
- * `indent` spaces. It has no final newline. */
-const char *rt_selector_block(struct rt_arena *arena, const struct rt_selector *selector,
-                              int indent);
+/* Appends the value of one key, which the selector has, as rt_selector_yaml writes it. */
+void rt_put_selector_value(struct rt_buf *out, const struct rt_selector *selector,
+                           const struct rt_selector_key *key);
 
 /* `Button "Sign in" id=sign_in`. A node with no label borrows its first descendant's. */
 const char *rt_node_words(struct rt_arena *arena, const struct rt_screen *screen,

@@ -1,4 +1,4 @@
-/* The keys of a selector, in the order in which they are written. */
+/* The keys of a selector, in the order in which they are packed and put into words. */
 #ifndef RT_SCREEN_KEYS_H
 #define RT_SCREEN_KEYS_H
 
@@ -26,6 +26,8 @@ extern const size_t rt_selector_key_count;
 
 #define RT_KEY_VALUE(type, selector, key) (*(type *)(void *)((char *)(selector) + (key)->offset))
 
+/* NULL if there is none. */
+const struct rt_selector_key *rt_selector_key_named(const char *name);
 bool rt_selector_has(const struct rt_selector *selector, const struct rt_selector_key *key);
 void rt_selector_drop(struct rt_selector *selector, const struct rt_selector_key *key);
 

@@ -38,6 +38,13 @@ const size_t rt_selector_key_count = RT_COUNT(rt_selector_keys);
 
 #define KEYS_END (rt_selector_keys + RT_COUNT(rt_selector_keys))
 
+const struct rt_selector_key *rt_selector_key_named(const char *name) {
+    for (const struct rt_selector_key *key = rt_selector_keys; key < KEYS_END; key++)
+        if (*key->name == *name && rt_equal(key->name, name))
+            return key;
+    return NULL;
+}
+
 bool rt_selector_has(const struct rt_selector *selector, const struct rt_selector_key *key) {
     switch (key->kind) {
     case RT_SELECTOR_STRING:

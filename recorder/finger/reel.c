@@ -4,9 +4,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "compiler/format/selector.h"
 #include "recorder/chooser.h"
 #include "recorder/finger/acts.h"
-#include "screen/describe.h"
 #include "screen/touch.h"
 #include "tape/gesture.h"
 

@@ -1,8 +1,8 @@
 /* Which screen each touch was aimed on, and which act it becomes. */
 #include "base/text.h"
+#include "compiler/format/selector.h"
 #include "recorder/chooser.h"
 #include "recorder/finger/acts.h"
-#include "screen/describe.h"
 #include "screen/pattern.h"
 #include "screen/touch.h"
 #include "tape/gesture.h"

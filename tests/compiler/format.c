@@ -1,6 +1,9 @@
 #include "compiler/format/format.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "compiler/compiler.h"
+#include "compiler/format/selector.h"
+#include "screen/describe.h"
 #include "tests/compiler/flows.h"
 
 static const char *formatted(const char *text) {
@@ -44,6 +47,27 @@ Test(format, gives_the_canonical_layout) {
         cr_expect(rt_equal(once, expected), "case %zu gave:\n%s", i, once ? once : "an error");
         cr_expect(rt_equal(formatted(expected), expected), "case %zu is not stable", i);
     }
+}
+
+Test(format, leaves_a_written_selector_as_it_is) {
+    struct rt_target target;
+    cr_assert(rt_parse_target(
+        "{text: a, id: b, css: c, ocr: d, width: 1, height: 2, tolerance: 3, enabled: true, "
+        "selected: false, checked: true, focused: false, traits: square, below: {text: e, index: "
+        "1}, above: f, leftOf: g, rightOf: h, containsChild: {}, containsDescendants: [i, {id: "
+        "j}], childOf: {width: 4, traits: text, like: k}, index: 0, point: '1,2', like: l}",
+        test_arena(), &target, NULL));
+    for (size_t i = 0; i < rt_selector_key_count; i++)
+        cr_assert(rt_selector_has(target.selector, &rt_selector_keys[i]), "%s",
+                  rt_selector_keys[i].name);
+    const char *block = rt_selector_block(test_arena(), target.selector, 4);
+    const char *flow = rt_arena_printf(test_arena(), HEADER "- tapOn:%s\n", block);
+    cr_assert_str_eq(formatted(flow), flow);
+    assert_contains(block, "\n    below:\n      text: \"e\"\n      index: 1\n    above: \"f\"\n");
+    struct rt_target again;
+    cr_assert(rt_parse_target(block, test_arena(), &again, NULL));
+    cr_assert_str_eq(rt_selector_json(test_arena(), again.selector),
+                     rt_selector_json(test_arena(), target.selector));
 }
 
 Test(format, refuses_what_is_not_yaml) {

@@ -1,3 +1,4 @@
+#include "compiler/format/format.h"
 #include "recorder/save.h"
 #include "tests/tape/recording.h"
 
@@ -18,13 +19,15 @@ static struct recording launched(void) {
     return session;
 }
 
-/* What follows the launch and its assertion. */
+/* What follows the launch and its assertion, in a flow that `fmt` must leave as it is. */
 static const char *saved_steps(struct recording *session) {
     struct rt_error err;
     struct rt_saved saved;
     struct rt_tape *tape = rt_tape_open(record_end(session), &err);
     cr_assert(tape && rt_save(test_arena(), tape, &saved, &err), "%s", err.message);
     rt_tape_close(tape);
+    struct rt_diagnostics diagnostics = {0};
+    cr_assert_str_eq(rt_format_flow("a.yaml", saved.yaml, test_arena(), &diagnostics), saved.yaml);
     const char *steps =
         rt_after(saved.yaml, "appId: com.shop\n---\n"
                              "- launchApp:\n    stopApp: false\n    permissions: {}\n"
@@ -113,6 +116,13 @@ Test(save, writes_every_kind_of_action_and_keeps_text_as_text) {
                      "- setLocation:\n    latitude: \"1.5000000\"\n    longitude: \"-2.0000000\"\n"
                      "- stopApp: \"com.mail\"\n"
                      "- shell:\n    run: \"ls x\"\n    exitCode: 1\n");
+}
+
+Test(save, notes_what_no_step_can_say) {
+    struct recording session = launched();
+    record_control(&session, (struct rt_control){RT_CONTROL_ADD_MEDIA, .text = ""});
+    const char *steps = saved_steps(&session);
+    cr_assert(rt_starts_with(steps, "# Left out: `") && rt_ends_with(steps, "`\n"), "%s", steps);
 }
 
 Test(save, leaves_a_secret_in_a_command_as_one_variable) {

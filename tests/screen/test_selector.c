@@ -224,9 +224,6 @@ Test(describe, writes_words_and_yaml) {
                      "the element with id \"row\" (not enabled) below (\"A\\nB\" at index 1)");
     cr_assert_str_eq(rt_selector_yaml(test_arena(), selector),
                      "{id: \"row\", enabled: false, below: {text: \"A\\nB\", index: 1}}");
-    cr_assert_str_eq(
-        rt_selector_block(test_arena(), selector, 2),
-        "\n  id: \"row\"\n  enabled: false\n  below:\n    text: \"A\\nB\"\n    index: 1");
 }
 
 Test(describe, explains_misses_and_wins) {
