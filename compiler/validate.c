@@ -63,7 +63,7 @@ void rt_validate_swipe(struct rt_input *input, const struct rt_command *command)
 void rt_validate_pinch(struct rt_input *input, const struct rt_command *command) {
     const struct rt_value *scale = rt_get(&command->keys, "scale");
     double number;
-    if (!rt_parse_double(scale->text, &number) || number < 0.05 || number > 20)
+    if (!rt_parse_double(scale->text, &number) || number < RT_LEAST_SCALE || number > RT_MOST_SCALE)
         rt_report_mismatch(input, "scale", "a number from 0.05 to 20", scale->node);
 }
 

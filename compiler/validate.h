@@ -4,6 +4,10 @@
 
 #include "compiler/flow.h"
 
+/* The `scale` that a pinch may have. */
+#define RT_LEAST_SCALE 0.05
+#define RT_MOST_SCALE 20.0
+
 typedef void rt_validator(struct rt_input *input, const struct rt_command *command);
 rt_validator rt_validate_swipe, rt_validate_pinch, rt_validate_wait, rt_validate_travel,
     rt_validate_body;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compiler/fields.h"
 #include "compiler/format/selector.h"
+#include "compiler/validate.h"
 #include "recorder/scrub.h"
 #include "screen/keycodes.h"
 #include "tape/gesture.h"
@@ -177,6 +178,14 @@ static bool draft_flick(struct rt_draft *draft, const struct rt_gesture *swipe,
     return strip != NULL;
 }
 
+static void draft_pinch(struct rt_draft *draft, const struct rt_gesture *pinch,
+                        const struct rt_screen *screen) {
+    double scale = (double)pinch->span_to / RT_MAX(pinch->span_from, 1);
+    rt_draft_step(draft, "pinch:\n    element:%s\n    scale: %.2f",
+                  place_at(draft, screen, pinch->at),
+                  RT_CLAMP(scale, RT_LEAST_SCALE, RT_MOST_SCALE));
+}
+
 static void draft_key(struct rt_draft *draft, int code) {
     const struct rt_choice *key = rt_key_fields[0].choices;
     while (key->name && key->value != code)
@@ -201,9 +210,7 @@ void rt_draft_gesture(struct rt_draft *draft, const struct rt_gesture *gesture,
     } else if (gesture->kind == RT_GESTURE_ERASE) {
         rt_draft_step(draft, "eraseText: %d", gesture->count);
     } else if (gesture->kind == RT_GESTURE_PINCH) {
-        rt_draft_step(draft, "pinch:\n    element:%s\n    scale: %.2f",
-                      place_at(draft, screen, gesture->at),
-                      RT_MAX(0.01, (double)gesture->span_to / RT_MAX(gesture->span_from, 1)));
+        draft_pinch(draft, gesture, screen);
     } else if (gesture->kind == RT_GESTURE_DRAG && gesture->hold >= RT_LONG_PRESS_MS) {
         const char *from = target_at(draft, screen, gesture->at, INDENT + 2, false);
         rt_draft_step(draft, "drag:\n    from:%s\n    to:%s", from,

@@ -118,6 +118,16 @@ Test(save, writes_every_kind_of_action_and_keeps_text_as_text) {
                      "- shell:\n    run: \"ls x\"\n    exitCode: 1\n");
 }
 
+Test(save, keeps_a_pinch_within_the_scales_that_compile) {
+    struct recording session = launched();
+    record_gesture(&session,
+                   (struct rt_gesture){RT_GESTURE_PINCH, .span_from = 900, .span_to = 20});
+    record_gesture(&session,
+                   (struct rt_gesture){RT_GESTURE_PINCH, .span_from = 20, .span_to = 900});
+    const char *steps = saved_steps(&session);
+    cr_assert(strstr(steps, "scale: 0.05\n") && strstr(steps, "scale: 20.00\n"), "%s", steps);
+}
+
 Test(save, notes_what_no_step_can_say) {
     struct recording session = launched();
     record_control(&session, (struct rt_control){RT_CONTROL_ADD_MEDIA, .text = ""});
