@@ -166,11 +166,10 @@ static bool find_files(const struct rt_check_request *request, struct rt_arena *
 }
 
 static bool codes_are_known(struct rt_strings codes, struct rt_arena *arena, struct rt_error *err) {
+    struct rt_strings known = rt_silenceable_codes(arena);
     for (size_t i = 0; i < codes.count; i++) {
-        const struct rt_problem_info *rule = rt_problem_named(codes.items[i]);
-        if (rule && rule->severity != RT_SEVERITY_ERROR)
+        if (rt_strings_have(known, codes.items[i]))
             continue;
-        struct rt_strings known = rt_silenceable_codes(arena);
         const char *nearest = rt_suggest(codes.items[i], known.items, known.count);
         rt_fail(err, RT_USAGE, "there is no warning `%s` to ignore", codes.items[i]);
         return nearest ? rt_hint(err, "did you mean `%s`?", nearest)

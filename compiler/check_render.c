@@ -1,5 +1,5 @@
 /* The findings of `check` as text, JSON, GitHub's workflow commands and SARIF 2.1.0. */
-
+#include "base/json.h"
 #include "base/text.h"
 #include "compiler/check.h"
 #include "compiler/codes.h"
@@ -63,12 +63,7 @@ static void put_lines(const struct rt_checked_files *files, bool for_github, str
     put_summary(files, out);
 }
 
-/* A file's name need not be UTF-8, and messages quote names. */
-static json_t *as_text(struct rt_arena *scratch, const char *text) {
-    return json_string(rt_utf8_repair(scratch, text, strlen(text)));
-}
-
-static json_t *as_json(const struct rt_checked_files *files, struct rt_arena *scratch) {
+static json_t *as_json(const struct rt_checked_files *files) {
     json_t *list = json_array();
     for (size_t i = 0; i < files->count; i++) {
         const struct rt_checked_file *file = &files->items[i];
@@ -78,14 +73,13 @@ static json_t *as_json(const struct rt_checked_files *files, struct rt_arena *sc
             json_array_append_new(diagnostics,
                                   json_pack("{ss ss so si si so}", "severity",
                                             rt_severity_name(d->severity), "code", d->code,
-                                            "message", as_text(scratch, d->message), "line",
+                                            "message", rt_json_text(d->message), "line",
                                             (int)d->span.line, "column", (int)d->span.column,
-                                            "hint", as_text(scratch, d->hint ? d->hint : "")));
+                                            "hint", rt_json_text(d->hint ? d->hint : "")));
         }
-        json_array_append_new(list,
-                              json_pack("{so sb ss si so}", "path", as_text(scratch, file->path),
-                                        "ok", file->ok, "kind", file->kind, "commands",
-                                        (int)file->commands, "diagnostics", diagnostics));
+        json_array_append_new(list, json_pack("{so sb ss si so}", "path", rt_json_text(file->path),
+                                              "ok", file->ok, "kind", file->kind, "commands",
+                                              (int)file->commands, "diagnostics", diagnostics));
     }
     return json_pack("{so}", "files", list);
 }
@@ -102,7 +96,7 @@ static json_t *sarif_result(const struct rt_diagnostic *d, struct rt_arena *scra
         d->hint ? rt_arena_printf(scratch, "%s\nhint: %s", d->message, d->hint) : d->message;
     return json_pack("{ss si ss s{so} s[o]}", "ruleId", d->code, "ruleIndex",
                      (int)(rt_problem_named(d->code) - rt_problems), "level",
-                     rt_severity_name(d->severity), "message", "text", as_text(scratch, text),
+                     rt_severity_name(d->severity), "message", "text", rt_json_text(text),
                      "locations", location);
 }
 
@@ -128,7 +122,7 @@ void rt_check_render(const struct rt_checked_files *files, enum rt_check_format 
                      struct rt_buf *out) {
     struct rt_arena scratch = {0};
     if (format == RT_CHECK_JSON)
-        rt_put_json(out, as_json(files, &scratch));
+        rt_put_json(out, as_json(files));
     else if (format == RT_CHECK_SARIF)
         rt_put_json(out, as_sarif(files, &scratch));
     else

@@ -80,27 +80,4 @@ extern const struct rt_problem_info rt_problems[RT_PROBLEM_COUNT];
 /* NULL if there is no such code. */
 const struct rt_problem_info *rt_problem_named(const char *code);
 
-/* A text being compiled, and what has been said about it. */
-struct rt_input {
-    struct rt_arena *arena;
-    const char *path, *text;
-    struct rt_diagnostics diagnostics;
-    size_t errors;
-    bool dropped_last;
-};
-
-/* Adds a diagnostic and returns false. Past a limit for each input, it only counts errors. */
-bool rt_report(struct rt_input *input, enum rt_problem rule, struct rt_span span,
-               const char *format, ...) RT_PRINTF(4, 5);
-/* Gives the last diagnostic a hint, and returns false. */
-bool rt_advise(struct rt_input *input, const char *format, ...) RT_PRINTF(2, 3);
-/* Hints at the name nearest to `word`; false if none is near. */
-bool rt_advise_nearest(struct rt_input *input, const char *word, struct rt_strings names);
-/* Orders the diagnostics by place, and drops repeats, which aliases cause. */
-void rt_input_sort(struct rt_input *input);
-/* Appends its errors, in order, to a list in the same arena. */
-void rt_input_add_errors(struct rt_input *input, struct rt_diagnostics *diagnostics);
-/* `text` cut to a length that suits a message. */
-const char *rt_brief(struct rt_arena *arena, const char *text);
-
 #endif

@@ -7,8 +7,8 @@
 
 #include "compiler/diagnostic.h"
 
-/* A flow, or a bytecode file, which is known by its content. Bytecode of an older format is
- * compiled again from the sources that it carries. */
+/* A flow, or a bytecode file, which is known by its content or by `.rtb`. Bytecode of an older
+ * format is compiled again from the sources that it carries. */
 struct rt_program *rt_load_program(const char *path, struct rt_arena *arena,
                                    struct rt_diagnostics *diagnostics);
 

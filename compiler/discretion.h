@@ -2,7 +2,7 @@
 #ifndef RT_COMPILER_DISCRETION_H
 #define RT_COMPILER_DISCRETION_H
 
-#include "compiler/codes.h"
+#include "compiler/input.h"
 
 /* The git work tree in which the folder of `path` lies, as it is written; NULL if there is none. */
 const char *rt_work_tree_of(struct rt_arena *arena, const char *path);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "compiler/index.h"
 #include "compiler/marks.h"
+#include "compiler/syntax.h"
 
 enum {
     NODE_WEIGHT = 32

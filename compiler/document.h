@@ -2,7 +2,7 @@
 #ifndef RT_COMPILER_DOCUMENT_H
 #define RT_COMPILER_DOCUMENT_H
 
-#include "compiler/codes.h"
+#include "compiler/input.h"
 
 #define RT_YAML_MAX_SIZE ((size_t)8 << 20)
 enum {
@@ -54,17 +54,11 @@ const struct rt_yaml *rt_yaml_get(const struct rt_yaml *map, const char *key);
 /* "a list", "a number" and so on. */
 const char *rt_yaml_kind_name(const struct rt_yaml *node);
 
-/* The type of an unquoted scalar. */
+/* scalar.c. The type of an unquoted scalar. */
 enum rt_yaml_kind rt_scalar_kind(const char *text);
 /* A scalar's value as Java prints it: `Yes` is "true", `0123` is "83" and `1e3` is "1000.0". */
 const char *rt_scalar_reprint(struct rt_arena *arena, const struct rt_yaml *scalar);
-
+/* A copy without the `_` that may group a number's digits. */
 char *rt_without_underscores(struct rt_arena *arena, const char *text);
-
-/* Reports what libyaml said about `span` in words that name the likely cause. */
-bool rt_report_syntax(struct rt_input *input, const char *problem, struct rt_span span,
-                      struct rt_span context);
-/* Whether `text` starts with a typographic quotation mark. */
-bool rt_starts_with_smart_quote(const char *text);
 
 #endif

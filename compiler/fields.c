@@ -94,7 +94,7 @@ const struct rt_field rt_match_fields[] = {
      "A regex for the whole text, hint or description, in any case; or exactly that text."},
     {"css", RT_TYPE_TEXT, EXPANDED | REPRINTED, NULL, "For web flows; never matches on Android."},
     {"ocr", RT_TYPE_TEXT, EXPANDED | REPRINTED | ADDITION, NULL,
- "Like `text`, for a phrase read from the pixels."},
+     "Like `text`, for a phrase read from the pixels."},
     {"like", RT_TYPE_TEXT, EXPANDED | REPRINTED | ADDITION, NULL,
      "Plain text: the label that equals it, else the shortest that holds it, else a hint or id."},
     {"traits", RT_TYPE_TRAITS, 0, NULL, "Traits that all hold, with spaces between.", traits},

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "compiler/syntax.h"
 
 static const char *absolute(struct rt_library *library, const char *path) {
     if (!library->working_folder) {

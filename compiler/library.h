@@ -53,13 +53,15 @@ void rt_library_resolve(struct rt_library *library, struct rt_unit *unit);
  * returns whether they are all free of errors. */
 bool rt_library_link(struct rt_library *library, struct rt_unit *root, struct rt_units *units);
 
-/* Lowers linked units to a verified program; NULL, with an error in the first, past a limit. */
+/* lower_program.c. Lowers linked units to a verified program; NULL, with an error in the first,
+ * past a limit. */
 struct rt_program *rt_lower_program(struct rt_units units, bool barrier);
 
-/* Compiles a flow or loads bytecode. Adds the errors of units that are not yet `is_reported`. */
+/* compiler.c. Compiles a flow or loads bytecode. Adds the errors of units that are not yet
+ * `is_reported`. */
 struct rt_program *rt_library_load(struct rt_library *library, const char *path,
                                    struct rt_diagnostics *diagnostics);
-/* Whether the file starts like bytecode. */
+/* Whether the file starts like bytecode, or is named `.rtb`. */
 bool rt_is_bytecode_file(const char *path);
 
 #endif

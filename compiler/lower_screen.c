@@ -51,13 +51,18 @@ static void aim_screen(struct rt_emitter *e, const char *point) {
     rt_emit(e, RT_OP_AIM_SCREEN, rt_pool_string(e, point));
 }
 
+/* With no element to wait for, the whole screen must rest. */
+static void aim_at_rest(struct rt_emitter *e, const char *point) {
+    rt_emit(e, RT_OP_SETTLE, RT_QUIET_REST);
+    aim_screen(e, point);
+}
+
 /* Sets the point from a selector, or from a `point` that stands alone. */
 static void aim(struct rt_emitter *e, const struct rt_command *command,
                 const struct rt_record *target, enum rt_need need) {
     const char *point = rt_get_text(target, "point");
     if (point && !rt_selector_names_element(rt_record_selector(&e->scratch, target))) {
-        rt_emit(e, RT_OP_SETTLE, RT_QUIET_REST);
-        aim_screen(e, point);
+        aim_at_rest(e, point);
         return;
     }
     find(e, command, target, need);
@@ -101,8 +106,7 @@ void rt_lower_tap(struct rt_emitter *e, const struct rt_command *command) {
 }
 
 static void aim_line(struct rt_emitter *e, const char *start, const char *end) {
-    rt_emit(e, RT_OP_SETTLE, RT_QUIET_REST);
-    aim_screen(e, start);
+    aim_at_rest(e, start);
     rt_emit(e, RT_OP_MARK);
     aim_screen(e, end);
 }
@@ -161,8 +165,7 @@ void rt_lower_pinch(struct rt_emitter *e, const struct rt_command *command) {
     if (element) {
         aim(e, command, element, RT_NEED_TOUCHABLE);
     } else {
-        rt_emit(e, RT_OP_SETTLE, RT_QUIET_REST);
-        aim_screen(e, "50%,50%");
+        aim_at_rest(e, "50%,50%");
     }
     double scale = 1;
     rt_parse_double(rt_get_text(keys, "scale"), &scale);

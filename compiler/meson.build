@@ -15,6 +15,7 @@ sources += files(
   'format/selector.c',
   'glob.c',
   'index.c',
+  'input.c',
   'library.c',
   'lint/migrate.c',
   'lint/program.c',

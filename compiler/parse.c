@@ -2,6 +2,7 @@
  * pass finds them all, and leaves out of the flow any command that is wrong. */
 #include "base/text.h"
 #include "compiler/parser.h"
+#include "compiler/syntax.h"
 
 /* What people expect to find, where no name is near enough to suggest itself. */
 static const struct rt_pair other_names[] = {

@@ -25,7 +25,4 @@ bool rt_report_mismatch(struct rt_input *input, const char *name, const char *ex
 /* `names` as "`a`, `b` or `c`". */
 const char *rt_join_names(struct rt_arena *arena, struct rt_strings names);
 
-/* For text where a map, list or command should be: reports a no-break space that made it so. */
-bool rt_report_pasted_space(struct rt_input *input, const struct rt_yaml *node);
-
 #endif

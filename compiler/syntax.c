@@ -1,6 +1,6 @@
-/* libyaml's errors, put in terms of the slip that usually causes them. */
+#include "compiler/syntax.h"
+
 #include "base/text.h"
-#include "compiler/parser.h"
 
 static const struct {
     const char *problem, *message, *hint;

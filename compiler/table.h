@@ -79,8 +79,8 @@ struct rt_command_info {
     void (*lower)(struct rt_emitter *emitter, const struct rt_command *command);
     int variant; /* tells apart the commands that share `lower` */
     /* The step in plain words. `{key}` is a value, `{}` the keys as a selector and `{?}` as a
-     * condition. A part
-     * in square brackets is left out unless its keys are given and its booleans are true. */
+     * condition. A part in square brackets is left out unless its keys are given and its booleans
+     * are true. */
     const char *words;
     const char *doc, *example;
     /* Reports what the keys cannot say one by one. May be NULL. */

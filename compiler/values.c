@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compiler/index.h"
 #include "compiler/parser.h"
+#include "compiler/syntax.h"
 #include "screen/selector.h"
 
 enum {
@@ -25,9 +26,13 @@ const char *rt_join_names(struct rt_arena *arena, struct rt_strings names) {
     return rt_buf_finish(&out, arena);
 }
 
+static bool is_present_scalar(const struct rt_yaml *node) {
+    return rt_yaml_is_scalar(node) && node->kind != RT_YAML_NULL;
+}
+
 bool rt_report_mismatch(struct rt_input *input, const char *name, const char *expected,
                         const struct rt_yaml *node) {
-    bool has_text = rt_yaml_is_scalar(node) && node->kind != RT_YAML_NULL;
+    bool has_text = is_present_scalar(node);
     const char *found =
         has_text ? rt_arena_printf(input->arena, "`%s`", rt_brief(input->arena, node->text))
                  : rt_yaml_kind_name(node);
@@ -47,10 +52,6 @@ bool rt_report_mismatch(struct rt_input *input, const char *name, const char *ex
 static bool mismatch(struct rt_parser *p, const char *name, const char *expected,
                      const struct rt_yaml *node) {
     return rt_report_mismatch(p->input, name, expected, node);
-}
-
-static bool is_present_scalar(const struct rt_yaml *node) {
-    return rt_yaml_is_scalar(node) && node->kind != RT_YAML_NULL;
 }
 
 static bool parse_text(struct rt_parser *p, const char *name, struct rt_value *value) {

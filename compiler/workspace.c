@@ -178,15 +178,19 @@ static size_t find_flow(const struct rt_workspace *workspace, size_t first, cons
     return first;
 }
 
+static bool has_flow(const struct rt_workspace *workspace, const char *name) {
+    return find_flow(workspace, 0, name) < workspace->flows.count;
+}
+
+/* The sequence ends at the first name that no flow has. That is an error only if it leaves the
+ * sequence empty although a later name has a flow. */
 static void put_in_order(struct planner *p, const struct rt_record *order) {
     struct rt_workspace *workspace = p->workspace;
     struct rt_program **flows = workspace->flows.items;
     struct rt_strings names = rt_get_texts(order, "flowsOrder");
     workspace->continue_on_failure = rt_get_number(order, "continueOnFailure");
     size_t next = 0;
-    for (;
-         next < names.count && find_flow(workspace, 0, names.items[next]) < workspace->flows.count;
-         next++) {
+    for (; next < names.count && has_flow(workspace, names.items[next]); next++) {
         size_t at = find_flow(workspace, workspace->sequence, names.items[next]);
         if (at == workspace->flows.count)
             continue;
@@ -196,7 +200,7 @@ static void put_in_order(struct planner *p, const struct rt_record *order) {
         flows[workspace->sequence++] = flow;
     }
     for (; !workspace->sequence && next < names.count; next++)
-        if (find_flow(workspace, 0, names.items[next]) < workspace->flows.count) {
+        if (has_flow(workspace, names.items[next])) {
             rt_report(&p->input, RT_PROBLEM_WORKSPACE, place_of(order, "flowsOrder"),
                       "`%s` must run before `%s`, but no chosen flow has that name", names.items[0],
                       names.items[next]);

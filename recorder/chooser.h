@@ -32,8 +32,8 @@ const char *rt_basis_name(enum rt_basis basis);
 const char *rt_point_text(struct rt_arena *arena, const struct rt_screen *screen,
                           struct rt_point point);
 
-/* A selector that shows that `screen` has come and that finds nothing on `before`, which may be
- * NULL. NULL if this is still the same page, or if nothing on it is stable enough. */
+/* landmark.c. A selector that shows that `screen` has come and that finds nothing on `before`,
+ * which may be NULL. NULL if this is still the same page, or if nothing on it is stable enough. */
 const struct rt_selector *rt_choose_landmark(struct rt_arena *arena, const struct rt_screen *screen,
                                              const struct rt_screen *before);
 

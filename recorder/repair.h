@@ -36,6 +36,8 @@ bool rt_repair_lookup(struct rt_arena *arena, struct rt_tape *reference, struct 
 const char *rt_repair_apply(struct rt_arena *arena, const struct rt_repair *repair,
                             const char *text);
 
+/* patch.c: showing and writing changed sources. */
+
 /* Whole lines in place of a text's lines from `first` up to `end`, which count from 0. */
 struct rt_splice {
     size_t first, end;

@@ -105,10 +105,7 @@ struct rt_strings rt_selector_near_misses(struct rt_arena *arena, const struct r
     for (size_t i = 0; i < search.misses.count && lines.count < limit; i++) {
         const struct miss *miss = &search.misses.items[i];
         const char *words = rt_node_words(&search.arena, screen, miss->node);
-        size_t earlier = 0;
-        while (earlier < named.count && !rt_equal(named.items[earlier], words))
-            earlier++;
-        if (earlier < named.count)
+        if (rt_strings_have(named, words))
             continue;
         RT_PUSH(&search.arena, named, words);
         RT_PUSH(arena, lines, rt_arena_printf(arena, "%s (%s)", words, miss->why));

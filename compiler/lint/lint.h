@@ -42,6 +42,7 @@ void rt_lint_program(struct rt_units units, struct rt_facts *const *facts, struc
 /* Drops the warnings that comments in the text, or `ignored` codes, silence. */
 void rt_lint_silence(struct rt_input *input, struct rt_strings ignored);
 
+/* The codes of all warnings and notes. */
 struct rt_strings rt_silenceable_codes(struct rt_arena *arena);
 
 /* The rules, called by the walk. */

@@ -139,11 +139,10 @@ static void lint_repeat(struct rt_linter *l, const struct rt_command *command) {
     if (times && (rt_template_has_expression(times->text) ||
                   rt_parse_double(rt_trimmed(l->arena, times->text), &count)))
         return;
-    /* A condition on variables is the author's own bound; one on the screen is in the app's hands.
-     */
+    /* A condition on variables is the author's own bound; one on the screen is the app's. */
     const struct rt_record *condition = rt_get_record(&command->keys, "while");
-    if (!times && condition &&
-        rt_template_has_expression(rt_get(condition, "true") ? rt_get_text(condition, "true") : ""))
+    const char *truth = condition ? rt_get_text(condition, "true") : NULL;
+    if (!times && truth && rt_template_has_expression(truth))
         return;
     rt_report(l->input, RT_PROBLEM_UNBOUNDED, times ? times->node->span : command->span,
               times       ? "this is no number, so it sets no limit"

@@ -6,6 +6,7 @@
 #include "base/template.h"
 #include "base/text.h"
 #include "compiler/lint/lint.h"
+#include "compiler/syntax.h"
 #include "compiler/validate.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
