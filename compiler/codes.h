@@ -26,6 +26,8 @@
       "An unquoted value turns into other text: `Yes` into `true`, `0123` into `83`.") \
     X(SMART_QUOTES, "smart-quotes", WARNING, \
       "Curly quotes around a value are part of the text, not quoting.") \
+    X(NO_BREAK_SPACE, "no-break-space", WARNING, \
+      "A no-break space after a key's colon makes one text of the key and its value.") \
     X(CUT_BY_COMMENT, "cut-by-comment", WARNING, "A ` #` cuts an unquoted text short.") \
     X(DUPLICATE_KEY, "duplicate-key", WARNING, "A key is repeated, so its first value is lost.") \
     X(IGNORED_KEY, "ignored-key", WARNING, "A key is accepted but does nothing where it is.") \

@@ -60,6 +60,8 @@ static bool unknown_key(struct rt_input *input, const char *name, const struct r
     if ((shape == &rt_header_shape || shape == &rt_workspace_shape) &&
         !is_likely_slip(input->arena, key->text, shape))
         return true;
+    if (!is_lax && rt_report_pasted_space(input, key))
+        return false;
     const char *word = rt_brief(input->arena, key->text);
     if (is_lax)
         rt_report(input, RT_PROBLEM_IGNORED_KEY, key->span, "`%s` has no key `%s`, and ignores it",
@@ -171,9 +173,10 @@ static bool parse_keys(struct rt_parser *p, const struct rt_yaml *node,
     if (node->kind == RT_YAML_MAP)
         return rt_parse_record(p, info->name, node, &info->shape, &command->keys);
     if (!info->shorthand) {
-        rt_report_mismatch(p->input, info->name, "a map", node);
-        return rt_advise(p->input, "its keys are %s",
-                         rt_join_names(p->input->arena, key_names(p->input->arena, &info->shape)));
+        struct rt_arena *arena = p->input->arena;
+        const char *keys = rt_join_names(arena, key_names(arena, &info->shape));
+        return rt_report_no_collection(p->input, info->name, "a map", node,
+                                       rt_arena_printf(arena, "its keys are %s", keys));
     }
     struct rt_value value = {.field = rt_shape_field(&info->shape, info->shorthand), .node = node};
     if (!rt_parse_value(p, info->name, &value))

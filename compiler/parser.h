@@ -22,6 +22,9 @@ struct rt_command_list rt_parse_commands(struct rt_parser *parser, const struct 
 /* Reports that `name` takes `expected` and not `node`. Returns false. */
 bool rt_report_mismatch(struct rt_input *input, const char *name, const char *expected,
                         const struct rt_yaml *node);
+/* The same where a map or a list is expected, with `hint` unless a pasted space is to blame. */
+bool rt_report_no_collection(struct rt_input *input, const char *name, const char *expected,
+                             const struct rt_yaml *node, const char *hint);
 /* `names` as "`a`, `b` or `c`". */
 const char *rt_join_names(struct rt_arena *arena, struct rt_strings names);
 

@@ -49,6 +49,14 @@ bool rt_report_mismatch(struct rt_input *input, const char *name, const char *ex
     return false;
 }
 
+bool rt_report_no_collection(struct rt_input *input, const char *name, const char *expected,
+                             const struct rt_yaml *node, const char *hint) {
+    if (rt_report_pasted_space(input, node))
+        return false;
+    rt_report_mismatch(input, name, expected, node);
+    return rt_advise(input, "%s", hint);
+}
+
 static bool mismatch(struct rt_parser *p, const char *name, const char *expected,
                      const struct rt_yaml *node) {
     return rt_report_mismatch(p->input, name, expected, node);
@@ -158,10 +166,9 @@ static bool parse_texts(struct rt_parser *p, const char *name, struct rt_value *
         RT_PUSH(p->input->arena, value->texts, node->text);
         return true;
     }
-    if (node->kind != RT_YAML_LIST) {
-        mismatch(p, name, "a list", node);
-        return rt_advise(p->input, "write each item on a line of its own, after `- `");
-    }
+    if (node->kind != RT_YAML_LIST)
+        return rt_report_no_collection(p->input, name, "a list", node,
+                                       "write each item on a line of its own, after `- `");
     bool ok = true;
     for (size_t i = 0; i < node->children.count; i++) {
         const struct rt_yaml *item = node->children.items[i];
@@ -224,10 +231,9 @@ static bool parse_entry(struct rt_parser *p, bool is_typed, struct rt_yaml *cons
 
 static bool parse_map(struct rt_parser *p, const char *name, struct rt_value *value) {
     const struct rt_yaml *node = value->node;
-    if (node->kind != RT_YAML_MAP) {
-        mismatch(p, name, "a map", node);
-        return rt_advise(p->input, "write each entry as `NAME: value`, without a dash");
-    }
+    if (node->kind != RT_YAML_MAP)
+        return rt_report_no_collection(p->input, name, "a map", node,
+                                       "write each entry as `NAME: value`, without a dash");
     struct rt_map *map = &value->map;
     map->capacity = node->children.count / 2;
     map->items = RT_NEW_ARRAY(p->input->arena, struct rt_entry, map->capacity);
@@ -256,10 +262,11 @@ static bool parse_map(struct rt_parser *p, const char *name, struct rt_value *va
 static bool parse_record(struct rt_parser *p, const char *name, struct rt_value *value) {
     if (value->node->kind == RT_YAML_MAP)
         return rt_parse_record(p, name, value->node, value->field->shape, &value->record);
-    mismatch(p, name, "a map", value->node);
-    if (value->field->shape == &rt_condition_shape)
-        rt_advise(p->input, "put it under `true:`, `visible:`, `notVisible:` or `platform:`");
-    return false;
+    return rt_report_no_collection(
+        p->input, name, "a map", value->node,
+        value->field->shape == &rt_condition_shape
+            ? "put it under `true:`, `visible:`, `notVisible:` or `platform:`"
+            : "write each entry as `key: value`");
 }
 
 static bool parse_one_selector(struct rt_parser *p, const char *name, const struct rt_yaml *node,
@@ -302,10 +309,9 @@ static bool parse_selectors(struct rt_parser *p, const char *name, struct rt_val
 }
 
 static bool parse_commands(struct rt_parser *p, const char *name, struct rt_value *value) {
-    if (value->node->kind != RT_YAML_LIST) {
-        mismatch(p, name, "a list of commands", value->node);
-        return rt_advise(p->input, "start each command with `- `");
-    }
+    if (value->node->kind != RT_YAML_LIST)
+        return rt_report_no_collection(p->input, name, "a list of commands", value->node,
+                                       "start each command with `- `");
     value->commands = rt_parse_commands(p, value->node);
     return true;
 }

@@ -47,6 +47,9 @@ struct rt_strings rt_silenceable_codes(struct rt_arena *arena);
 
 /* The rules, called by the walk. */
 void rt_lint_text(struct rt_linter *l, const struct rt_value *value);
+/* For a value that stands in place of a map of `shape`. */
+void rt_lint_shorthand(struct rt_linter *l, const struct rt_yaml *node,
+                       const struct rt_shape *shape);
 void rt_lint_template(struct rt_linter *l, const char *text, const struct rt_yaml *node,
                       bool is_shown);
 void rt_lint_script(struct rt_input *input);

@@ -46,6 +46,20 @@ static void lint_unquoted(struct rt_linter *l, const struct rt_yaml *node) {
     }
 }
 
+/* Prose has such spaces too, so the word before the colon must be a key. */
+void rt_lint_shorthand(struct rt_linter *l, const struct rt_yaml *node,
+                       const struct rt_shape *shape) {
+    const char *colon = node->is_plain ? strstr(node->text, ":\u00a0") : NULL;
+    const char *key =
+        colon ? rt_arena_copy(l->arena, node->text, (size_t)(colon - node->text)) : NULL;
+    if (!key || !rt_shape_field(shape, key))
+        return;
+    rt_report(l->input, RT_PROBLEM_NO_BREAK_SPACE, node->span,
+              "a no-break space follows `%s:`, so all this is one text and `%s` is no key", key,
+              key);
+    rt_advise(l->input, "put `%s:` on a line of its own, with an ordinary space after it", key);
+}
+
 static void lint_number(struct rt_linter *l, const struct rt_value *value) {
     const char *name = value->field->name, *text = rt_trimmed(l->arena, value->text);
     bool is_point = rt_equal(name, "point");

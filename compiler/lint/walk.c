@@ -65,6 +65,8 @@ static void walk_record(struct rt_linter *l, const struct rt_record *record, boo
         const struct rt_value *value = &record->items[i];
         enum rt_type type = value->field->type;
         rt_note_value(l, value);
+        if (!value->key)
+            rt_lint_shorthand(l, value->node, record->shape);
         if (type == RT_TYPE_TEXT || type == RT_TYPE_CHOICE)
             rt_lint_text(l, value);
         else if (type == RT_TYPE_MAP || type == RT_TYPE_ARGUMENTS)
