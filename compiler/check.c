@@ -89,6 +89,11 @@ static void lint_root(struct checker *c, const struct subject *root, struct rt_i
     rt_lint_program(root->reach, facts, given);
 }
 
+static bool lies_in(const char *folder, const char *path) {
+    const char *rest = rt_after(path, folder);
+    return rt_equal(folder, ".") || (rest && (*rest == '/' || rt_ends_with(folder, "/")));
+}
+
 static void lint_order(struct checker *c, const struct subject *config) {
     const struct rt_record *order = rt_get_record(&config->config, "executionOrder");
     const struct rt_value *wanted = order ? rt_get(order, "flowsOrder") : NULL;
@@ -97,8 +102,7 @@ static void lint_order(struct checker *c, const struct subject *config) {
     struct rt_index known = {0};
     for (size_t i = 0; wanted && i < c->subjects.count; i++) {
         const struct subject *flow = c->subjects.items[i];
-        if (!flow->path || !is_flow(flow) ||
-            !(rt_equal(folder, ".") || rt_starts_with(flow->path, folder)))
+        if (!flow->path || !is_flow(flow) || !lies_in(folder, flow->path))
             continue;
         const char *name = rt_get_text(&flow->unit->flow.header, "name");
         RT_PUSH(c->arena, names, name ? name : rt_path_stem(c->arena, flow->path));

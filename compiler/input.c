@@ -5,16 +5,16 @@
 #include "base/text.h"
 
 enum {
-    MAX_PER_INPUT = 1000,
     BRIEF_LENGTH = 60
 };
 
 bool rt_report(struct rt_input *input, enum rt_problem rule, struct rt_span span,
                const char *format, ...) {
     const struct rt_problem_info *info = &rt_problems[rule];
-    bool is_error = info->severity == RT_SEVERITY_ERROR;
-    input->dropped_last = (is_error ? input->errors : input->diagnostics.count) >= MAX_PER_INPUT;
-    input->errors += is_error;
+    size_t *counts[] = {[RT_SEVERITY_ERROR] = &input->errors,
+                        [RT_SEVERITY_WARNING] = &input->warnings,
+                        [RT_SEVERITY_NOTE] = &input->notes};
+    input->dropped_last = ++*counts[info->severity] > RT_MOST_REPORTS;
     if (input->dropped_last)
         return false;
     struct rt_buf message = {0};

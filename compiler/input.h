@@ -4,16 +4,20 @@
 
 #include "compiler/codes.h"
 
+enum {
+    RT_MOST_REPORTS = 1000 /* of each severity, for one input */
+};
+
 /* A text being compiled, and what has been said about it. */
 struct rt_input {
     struct rt_arena *arena;
     const char *path, *text;
     struct rt_diagnostics diagnostics;
-    size_t errors;
-    bool dropped_last;
+    size_t errors, warnings, notes; /* those past the limit count too */
+    bool dropped_last;              /* the last report was past it, so a hint would be wasted */
 };
 
-/* Adds a diagnostic and returns false. Past a limit for each input, it only counts errors. */
+/* Adds a diagnostic and returns false. Past the limit, it is only counted. */
 bool rt_report(struct rt_input *input, enum rt_problem rule, struct rt_span span,
                const char *format, ...) RT_PRINTF(4, 5);
 /* Gives the last diagnostic a hint, and returns false. */

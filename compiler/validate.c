@@ -2,17 +2,11 @@
 
 #include "base/text.h"
 #include "compiler/parser.h"
+#include "screen/selector.h"
 
-bool rt_is_point(struct rt_arena *arena, const char *text) {
-    struct rt_strings parts = rt_split(arena, text, ',');
-    for (size_t i = 0; i < parts.count; i++) {
-        const char *digits = rt_arena_copy(arena, parts.items[i], strcspn(parts.items[i], "%"));
-        int64_t number;
-        if (!rt_parse_int(rt_trimmed(arena, digits), &number) || number < INT32_MIN ||
-            number > INT32_MAX || (strchr(text, '%') && (number < 0 || number > 100)))
-            return false;
-    }
-    return parts.count == 2;
+bool rt_is_point(const char *text) {
+    struct rt_point point;
+    return rt_point_resolve(text, &(struct rt_screen){0}, NULL, &point, NULL);
 }
 
 static void need_one_of(struct rt_input *input, const struct rt_command *command, const char *first,
@@ -49,7 +43,7 @@ void rt_validate_swipe(struct rt_input *input, const struct rt_command *command)
         return;
     }
     for (size_t i = 0; i < RT_COUNT(ends); i++)
-        if (!rt_is_point(input->arena, ends[i]->text))
+        if (!rt_is_point(ends[i]->text))
             rt_report_mismatch(input, ends[i]->field->name,
                                "`x,y` in whole pixels or whole percentages up to 100",
                                ends[i]->node);

@@ -13,6 +13,6 @@ rt_validator rt_validate_swipe, rt_validate_pinch, rt_validate_wait, rt_validate
     rt_validate_body;
 
 /* Whether `text` is two integers, as pixels or as percentages from 0 to 100. */
-bool rt_is_point(struct rt_arena *arena, const char *text);
+bool rt_is_point(const char *text);
 
 #endif

@@ -46,7 +46,7 @@ static bool takes_arguments(struct rt_units units, struct rt_facts *const *facts
 static void lint_reads(struct rt_input *input, const struct rt_facts *facts, struct variables *v) {
     static const char *const credentials[] = {"token", "secret", "phrase", NULL};
     bool has_warned = false;
-    for (size_t i = 0; i < facts->reads.count && !input->dropped_last; i++) {
+    for (size_t i = 0; i < facts->reads.count && input->warnings < RT_MOST_REPORTS; i++) {
         const char *name = facts->reads.items[i].name;
         struct rt_span span = facts->reads.items[i].span;
         if (!is_unset(v, name))

@@ -68,7 +68,7 @@ static void lint_number(struct rt_linter *l, const struct rt_value *value) {
         return;
     if (rt_equal(name, "timeout"))
         text = rt_without_underscores(l->arena, text);
-    if (is_point ? rt_is_point(l->arena, text) : rt_parse_double(text, &number))
+    if (is_point ? rt_is_point(text) : rt_parse_double(text, &number))
         return;
     rt_report(l->input, RT_PROBLEM_NOT_A_NUMBER, value->node->span, "`%s` is no valid `%s`",
               rt_brief(l->arena, value->text), name);

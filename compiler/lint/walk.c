@@ -1,4 +1,5 @@
 /* Takes every command and value of a flow to the rules. */
+#include <ctype.h>
 #include <strings.h>
 
 #include "base/text.h"
@@ -14,7 +15,8 @@ bool rt_lint_first(struct rt_linter *l, const char *topic) {
 bool rt_mentions(const char *text, const char *const *words) {
     for (; text && *text; text++)
         for (const char *const *word = words; *word; word++)
-            if ((*text | ' ') == **word && strncasecmp(text, *word, strlen(*word)) == 0)
+            if (tolower((unsigned char)*text) == **word &&
+                strncasecmp(text, *word, strlen(*word)) == 0)
                 return true;
     return false;
 }

@@ -42,6 +42,7 @@ static const struct {
     {HEADER "- swipe: {direction: UP, start: '1,1'}", "conflicting-keys@3:26", "not both"},
     {HEADER "- swipe: {start: '1,1', end: '5%,5%'}", "conflicting-keys@3:30", "units"},
     {HEADER "- swipe: {start: '1%,101%', end: '5%,5%'}", "bad-value@3:18", "100"},
+    {HEADER "- swipe: {start: '1%x,1%', end: '5%,5%'}", "bad-value@3:18", "`x,y`"},
     {HEADER "- pressKey: Entr", "bad-value@3:13", "`Enter`"},
     {HEADER "- pressKey: “Enter”", "bad-value@3:13", "smart quotes"},
     {HEADER "- eraseText: ${N}", "bad-value@3:14", "does not work"},

@@ -49,6 +49,8 @@ static const struct {
     {"retry-cap", "retry: {maxRetries: 4, commands: []}", "retry: {maxRetries: 3, commands: []}"},
     {"clear-password", "tapOn: Password\n- inputText: hunter2",
      "tapOn: Password\n- inputText: wrong-one"},
+    {"clear-password", "runFlow: {env: {AUTH_TOKEN: k3y9z}, commands: []}",
+     "runFlow: {env: {TOKENS: k3y9z}, commands: []}"},
     {"coordinates", "tapOn: {point: '5%,5%'}", "tapOn: {point: '5%,5%', label: Outside the sheet}"},
     {"no-assertion", "launchApp\n- tapOn: A", "launchApp\n- tapOn: A\n- assertVisible: B"},
     {"cannot-fail", "assertWithAI: Fine", "assertWithAI: {assertion: Fine, optional: false}"},
@@ -105,6 +107,22 @@ Test(warnings, cover_scripts_and_configs) {
     assert_contains(findings, "did you mean `tags`?");
     assert_contains(findings, "ignored-key@1:1");
     assert_contains(findings, "unknown-flow@3:16");
+}
+
+Test(warnings, order_only_the_flows_in_a_configs_own_folder) {
+    test_file("w/app/config.yaml", "executionOrder: {flowsOrder: [login]}");
+    test_file("w/app/cart.yaml", HEADER "[]");
+    test_file("w/app2/login.yaml", HEADER "[]");
+    assert_contains(findings_at(test_path("w"), false), "unknown-flow@1:31");
+}
+
+Test(warnings, are_not_crowded_out_by_notes) {
+    struct rt_buf flow = {0};
+    rt_buf_puts(&flow, HEADER "- inputText: ${NAME}\n");
+    for (int i = 0; i < 1001; i++)
+        rt_buf_puts(&flow, "- hideKeyboard\n");
+    const char *findings = findings_of(rt_buf_finish(&flow, test_arena()));
+    assert_contains(findings, "unset-variable@3:14");
 }
 
 Test(warnings, give_way_to_notes_when_migrating) {
