@@ -4,8 +4,10 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "compiler/index.h"
 #include "recorder/chooser.h"
 #include "recorder/labels.h"
+#include "screen/describe.h"
 
 static bool is_named(const struct rt_node *node) {
     return node->listed && (*node->id || *rt_node_label(node));
@@ -86,15 +88,41 @@ static int cost_of_place(const struct rt_screen *screen, const struct rt_node *n
 struct landmark {
     struct rt_arena arena;
     const struct rt_screen *screen, *before;
+    struct rt_index old; /* by their JSON, selectors that are known to match on `before` */
     struct rt_selector selector;
     const struct rt_node *node;
     int cost;
 };
 
+static void note_old(struct landmark *best, struct rt_selector selector) {
+    rt_index_put(&best->arena, &best->old, rt_selector_json(&best->arena, &selector), best);
+}
+
+static const char *name_of(const struct rt_node *node) {
+    return rt_text_is_state(node) ? node->hint : rt_node_label(node);
+}
+
+/* Most of a page is as it was. This spares a search of both screens for each of those nodes. */
+static void note_old_names(struct landmark *best) {
+    for (int i = 0; i < best->before->node_count; i++) {
+        const struct rt_node *node = &best->before->nodes[i];
+        if (!node->listed || rt_node_is(node, RT_NODE_OCR))
+            continue;
+        struct rt_wordings labels = rt_label_wordings(&best->arena, name_of(node));
+        struct rt_wordings ids = rt_id_wordings(&best->arena, node);
+        const char *text = labels.count > 0 ? labels.items[0].pattern : NULL;
+        const char *id = ids.count > 0 ? ids.items[0].pattern : NULL;
+        note_old(best, (struct rt_selector){.text = text});
+        note_old(best, (struct rt_selector){.id = id});
+        note_old(best, (struct rt_selector){.text = text, .id = id});
+    }
+}
+
 static void consider(struct landmark *best, const struct rt_node *node, struct rt_selector selector,
                      const struct rt_wording *wording, int extra) {
     int cost = wording->cost + extra + cost_of_place(best->screen, node);
     if (wording->weakness || cost >= best->cost ||
+        rt_index_get(&best->old, rt_selector_json(&best->arena, &selector)) ||
         rt_select(best->screen, &selector, &best->arena).count == 0 ||
         (best->before && rt_select(best->before, &selector, &best->arena).count > 0))
         return;
@@ -104,7 +132,7 @@ static void consider(struct landmark *best, const struct rt_node *node, struct r
 }
 
 static void consider_node(struct landmark *best, const struct rt_node *node) {
-    const char *label = rt_text_is_state(node) ? node->hint : rt_node_label(node);
+    const char *label = name_of(node);
     struct rt_wordings labels = rt_label_wordings(&best->arena, label);
     struct rt_wordings ids = rt_id_wordings(&best->arena, node);
     if (labels.count > 0 && strlen(label) > 2)
@@ -126,6 +154,8 @@ const struct rt_selector *rt_choose_landmark(struct rt_arena *arena, const struc
     if (!window)
         return NULL;
     struct landmark best = {.screen = screen, .before = before, .cost = INT_MAX};
+    if (before)
+        note_old_names(&best);
     for (int i = window->first; i < window->end; i++)
         if (is_named(&screen->nodes[i]) && !rt_rect_is_empty(screen->nodes[i].bounds))
             consider_node(&best, &screen->nodes[i]);
