@@ -222,11 +222,11 @@ void rt_tree_put(struct rt_buf *out, const struct rt_screen *screen, const char 
     struct rt_buf line = {0};
     for (int i = screen->node_count; i-- > 0;) {
         const struct rt_node *node = &screen->nodes[i];
-        wanted[i] =
-            wanted[i] || !filter ||
-            rt_holds_in_any_case(rt_arena_printf(&arena, "%s\n%s\n%s\n%s", node->text,
-                                                 node->description, node->id, node->class_name),
-                                 filter);
+        wanted[i] = wanted[i] || !filter ||
+                    rt_holds_in_any_case(rt_arena_printf(&arena, "%s\n%s\n%s\n%s\n%s", node->text,
+                                                         node->description, node->hint, node->id,
+                                                         node->class_name),
+                                         filter);
         if (!wanted[i])
             continue;
         if (node->parent >= 0)

@@ -1,4 +1,5 @@
 #include "screen/touch.h"
+#include "screen/view.h"
 #include "tests/screen/screens.h"
 
 static void check_round_trips(const struct rt_screen *screen) {
@@ -201,4 +202,14 @@ Test(screen, masks_secrets_passwords_and_keys) {
     rt_screen_release(masked);
     rt_screen_release(screen);
     rt_mask_destroy(&mask);
+}
+
+Test(tree, is_filtered_by_a_hint_as_by_any_label) {
+    struct rt_screen *screen = test_screen("<node hint='Email' bounds='[0,0][9,9]'/>"
+                                           "<node text='Name' bounds='[0,9][9,19]'/>");
+    struct rt_buf out = {0};
+    rt_tree_put(&out, screen, "email", RT_SCREEN_MAX_DEPTH, SIZE_MAX);
+    rt_screen_release(screen);
+    const char *tree = rt_buf_finish(&out, test_arena());
+    cr_assert(strstr(tree, "hint=\"Email\"") && !strstr(tree, "Name"), "%s", tree);
 }
