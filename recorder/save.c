@@ -244,7 +244,9 @@ static void draft_check(struct saving *s, const struct rt_tape_record *check) {
         rt_draft_note(&s->draft, "This check failed in the recording.");
     rt_draft_secrets(&s->draft, check);
     const char *step = rt_trimmed(s->draft.arena, check->text);
-    if (rt_starts_with(step, "# "))
+    if (rt_starts_with(step, RT_GOAL_COMMENT))
+        rt_draft_comment(&s->draft, step + 2);
+    else if (rt_starts_with(step, "# "))
         rt_draft_note(&s->draft, "%s", step + 2);
     else
         rt_draft_step(&s->draft, "%s", rt_starts_with(step, "- ") ? step + 2 : step);
@@ -327,6 +329,22 @@ static void cut_parts(struct rt_draft *draft) {
     }
 }
 
+static void draft_moves(struct saving *s) {
+    for (size_t index = 0; index < s->moves.count && s->fault.code == RT_OK;) {
+        size_t last = index + draft_move(s, index) - 1;
+        for (size_t i = index; i <= last; i++)
+            if (s->moves.items[i].crash)
+                rt_draft_note(
+                    &s->draft,
+                    "The app %s here in the recording, and later actions are left out: %s",
+                    rt_crash_words(s->moves.items[i].crash->status), s->moves.items[i].crash->text);
+        add_parts(s, index, last, false);
+        draft_assertion(s, index, last);
+        add_parts(s, last, last, true);
+        index = last + 1;
+    }
+}
+
 /* A flow's own `env` would win over `-e`, so each default gives way to a value from outside. */
 static void put_parameters(struct rt_buf *flow, const struct rt_pairs *parameters) {
     for (size_t i = 0; i < parameters->count; i++) {
@@ -375,32 +393,20 @@ static bool compiles(struct rt_arena *arena, const char *yaml, const char *tape,
     return rt_fail(err, RT_BAD_FILE, "%s: the tape gives no valid flow: %s", tape, fault.message);
 }
 
-static bool save(struct rt_arena *arena, struct rt_tape *tape, bool is_goal, struct rt_saved *saved,
-                 struct rt_error *err) {
+static bool save(struct rt_arena *arena, struct rt_tape *tape, bool is_goal, const char *app,
+                 struct rt_saved *saved, struct rt_error *err) {
     struct saving s = {.draft.arena = arena, .tape = tape, .is_goal = is_goal};
     gather(&s);
     if (s.moves.count == 0) {
         rt_fail(err, RT_BAD_FILE, "%s: there is no action or check to save", tape->path);
         return rt_hint(err, "drive the app with `retap launch`, `tap` and `type` first");
     }
-    s.draft.app = find_app(&s);
+    s.draft.app = app ? app : find_app(&s);
     if (!is_goal && !opens_app(&s))
         rt_draft_note(
             &s.draft,
             "The recording did not launch the app, so the flow needs the same first screen.");
-    for (size_t index = 0; index < s.moves.count && s.fault.code == RT_OK;) {
-        size_t last = index + draft_move(&s, index) - 1;
-        for (size_t i = index; i <= last; i++)
-            if (s.moves.items[i].crash)
-                rt_draft_note(
-                    &s.draft,
-                    "The app %s here in the recording, and later actions are left out: %s",
-                    rt_crash_words(s.moves.items[i].crash->status), s.moves.items[i].crash->text);
-        add_parts(&s, index, last, false);
-        draft_assertion(&s, index, last);
-        add_parts(&s, last, last, true);
-        index = last + 1;
-    }
+    draft_moves(&s);
     cut_parts(&s.draft);
     s.draft.saved.app = rt_arena_strdup(arena, s.draft.app);
     s.draft.saved.yaml = with_header(&s);
@@ -415,12 +421,17 @@ static bool save(struct rt_arena *arena, struct rt_tape *tape, bool is_goal, str
 
 bool rt_save(struct rt_arena *arena, struct rt_tape *tape, struct rt_saved *saved,
              struct rt_error *err) {
-    return save(arena, tape, false, saved, err);
+    return save(arena, tape, false, NULL, saved, err);
 }
 
 bool rt_save_goal(struct rt_arena *arena, struct rt_tape *tape, struct rt_saved *saved,
                   struct rt_error *err) {
-    return save(arena, tape, true, saved, err);
+    return save(arena, tape, true, NULL, saved, err);
+}
+
+bool rt_save_part(struct rt_arena *arena, struct rt_tape *tape, const char *app,
+                  struct rt_saved *saved, struct rt_error *err) {
+    return save(arena, tape, true, app, saved, err);
 }
 
 const char *rt_reference_tape(struct rt_arena *arena, const char *flow) {

@@ -4,6 +4,9 @@
 
 #include "tape/tape.h"
 
+/* Begins the comment above the steps of a goal. It is the one comment that is no warning. */
+#define RT_GOAL_COMMENT "# Goal: "
+
 /* One step of the flow, and where on the tape it comes from. */
 struct rt_saved_part {
     const char *yaml;  /* its lines, with the comments on it */
@@ -31,6 +34,9 @@ bool rt_save(struct rt_arena *arena, struct rt_tape *tape, struct rt_saved *save
 /* The same for the tape of a goal, whose start has been seen to and which ends in its evidence. */
 bool rt_save_goal(struct rt_arena *arena, struct rt_tape *tape, struct rt_saved *saved,
                   struct rt_error *err);
+/* The same for steps that go into a flow whose appId is `app`. */
+bool rt_save_part(struct rt_arena *arena, struct rt_tape *tape, const char *app,
+                  struct rt_saved *saved, struct rt_error *err);
 
 /* "saved 5 steps to PATH", and the variables that a run needs. */
 const char *rt_saved_words(struct rt_arena *arena, const struct rt_saved *saved, const char *path);

@@ -31,17 +31,21 @@ void rt_draft_step(struct rt_draft *draft, const char *format, ...) {
     draft->saved.steps++;
 }
 
+const char *rt_draft_comment(struct rt_draft *draft, const char *text) {
+    const char *line = rt_printable(draft->arena, rt_trimmed(draft->arena, text));
+    begin_part(draft);
+    draft->is_noted = true;
+    rt_buf_printf(&draft->body, "# %s\n", line);
+    return line;
+}
+
 void rt_draft_note(struct rt_draft *draft, const char *format, ...) {
     struct rt_buf text = {0};
     va_list args;
     va_start(args, format);
     rt_buf_vprintf(&text, format, args);
     va_end(args);
-    const char *line =
-        rt_printable(draft->arena, rt_trimmed(draft->arena, rt_buf_finish(&text, draft->arena)));
-    begin_part(draft);
-    draft->is_noted = true;
-    rt_buf_printf(&draft->body, "# %s\n", line);
+    const char *line = rt_draft_comment(draft, rt_buf_finish(&text, draft->arena));
     RT_PUSH(draft->arena, draft->saved.warnings,
             rt_arena_printf(draft->arena, "step %d: %s", draft->saved.steps + 1, line));
 }

@@ -17,6 +17,8 @@ struct rt_draft {
 
 /* Adds a step; the format gives what follows `- `. */
 void rt_draft_step(struct rt_draft *draft, const char *format, ...) RT_PRINTF(2, 3);
+/* Adds a comment, and gives it as it was written. */
+const char *rt_draft_comment(struct rt_draft *draft, const char *text);
 /* Adds a comment, which is also a warning. */
 void rt_draft_note(struct rt_draft *draft, const char *format, ...) RT_PRINTF(2, 3);
 /* Declares the secrets of a record. */
