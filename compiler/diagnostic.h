@@ -16,7 +16,7 @@ struct rt_diagnostic {
     const char *message;
     const char *hint;    /* or NULL */
     const char *path;    /* of the file that it is in, which may be one that the flow calls */
-    const char *text;    /* that file's content; NULL if it could not be read */
+    const char *text;    /* that file's content; NULL if it is unread or not to be quoted */
     struct rt_span span; /* its `source` means nothing */
 };
 

@@ -25,14 +25,9 @@ static bool is_link(const char *path) {
 
 /* A work tree also holds files such as `.env` and `.git/config`. */
 static bool may_quote(const struct rt_input *input, const char *tree, bool was_asked_for) {
-    static const char *const endings[] = {".yaml", ".yml", ".js"};
     const char *real = rt_real_path(input->arena, input->path);
-    if (!real || !rt_leads_into(tree, real))
-        return false;
-    for (size_t i = 0; i < RT_COUNT(endings); i++)
-        if (rt_ends_with(real, endings[i]))
-            return true;
-    return was_asked_for && !is_link(input->path);
+    return real && rt_leads_into(tree, real) &&
+           (rt_is_source_name(real) || (was_asked_for && !is_link(input->path)));
 }
 
 void rt_withhold(struct rt_input *input, const char *tree, bool was_asked_for) {

@@ -1,12 +1,20 @@
 #include "compiler/input.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
+#include "base/file.h"
 #include "base/text.h"
 
 enum {
     BRIEF_LENGTH = 60
 };
+
+bool rt_is_source_name(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && (strcasecmp(dot, ".yaml") == 0 || strcasecmp(dot, ".yml") == 0 ||
+                   strcasecmp(dot, ".js") == 0);
+}
 
 bool rt_report(struct rt_input *input, enum rt_problem rule, struct rt_span span,
                const char *format, ...) {
@@ -24,11 +32,12 @@ bool rt_report(struct rt_input *input, enum rt_problem rule, struct rt_span span
     va_end(args);
     span.line = RT_MAX(span.line, 1);
     span.column = RT_MAX(span.column, 1);
+    bool may_quote = rt_is_source_name(input->path) || !rt_is_file(input->path);
     struct rt_diagnostic diagnostic = {.severity = info->severity,
                                        .code = info->code,
                                        .message = rt_buf_finish(&message, input->arena),
                                        .path = input->path,
-                                       .text = input->text,
+                                       .text = may_quote ? input->text : NULL,
                                        .span = span};
     RT_PUSH(input->arena, input->diagnostics, diagnostic);
     return false;

@@ -17,7 +17,11 @@ struct rt_input {
     bool dropped_last;              /* the last report was past it, so a hint would be wasted */
 };
 
-/* Adds a diagnostic and returns false. Past the limit, it is only counted. */
+/* Whether it ends in `.yaml`, `.yml` or `.js`, in any case. */
+bool rt_is_source_name(const char *path);
+
+/* Adds a diagnostic and returns false. It has no excerpt if the file is not named as a source,
+ * since the line may be a password of an `.env`. Past the limit, it is only counted. */
 bool rt_report(struct rt_input *input, enum rt_problem rule, struct rt_span span,
                const char *format, ...) RT_PRINTF(4, 5);
 /* Gives the last diagnostic a hint, and returns false. */

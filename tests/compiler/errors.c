@@ -94,6 +94,21 @@ Test(errors, show_an_excerpt_with_carets_under_wide_text) {
                      "hint: did you mean `timeout`?\n");
 }
 
+static const char *rendered_errors(const char *name, const char *text) {
+    struct rt_diagnostics diagnostics = {0};
+    struct rt_buf out = {0};
+    cr_assert_null(rt_load_program(test_file(name, text), test_arena(), &diagnostics));
+    rt_diagnostics_render(&diagnostics, &out);
+    return rt_buf_finish(&out, test_arena());
+}
+
+Test(errors, quote_only_a_file_that_is_named_as_a_source) {
+    assert_contains(rendered_errors("a.YML", "KEY=hunter2"), "hunter2");
+    const char *errors = rendered_errors(".env", "KEY=hunter2");
+    assert_contains(errors, ".env:1:1");
+    cr_assert_null(strstr(errors, "hunter2"), "%s", errors);
+}
+
 Test(errors, tell_letter_case_from_a_missing_file) {
     test_file("Common/Login.yaml", HEADER "[]");
     if (*findings_of(HEADER "- runFlow: common/login.yaml") == '\0')
