@@ -162,15 +162,23 @@ static bool check_presence(const struct rt_cli_command *command, const struct rt
     return show_usage(command, err);
 }
 
+static bool check_values(const struct rt_args *args, const struct rt_flag *flag,
+                         struct rt_error *err) {
+    bool is_list = flag->choices && rt_ends_with(flag->value, ",...");
+    struct rt_strings values = (is_list ? rt_args_list : rt_args_values)(args, flag->name);
+    for (size_t i = 0; i < values.count; i++)
+        if (!check_value(args->arena, flag, values.items[i], err))
+            return false;
+    return true;
+}
+
 bool rt_args_check(const struct rt_cli_command *command, const struct rt_args *args,
                    struct rt_error *err) {
     for (const struct rt_flag *flag = command->flags; flag && flag->name; flag++) {
         if ((flag->group || flag->required) && !check_presence(command, flag, args, err))
             return false;
-        for (size_t i = 0; i < args->flags.count; i++)
-            if (rt_equal(args->flags.items[i].name, flag->name) &&
-                !check_value(args->arena, flag, args->flags.items[i].value, err))
-                return false;
+        if (!check_values(args, flag, err))
+            return false;
     }
     return true;
 }

@@ -19,10 +19,11 @@ struct rt_flag {
     const char *help; /* NULL hides it */
 
     enum rt_flag_type type;
-    double least, most;         /* of a number, both included */
-    const char *const *choices; /* of a text, in any case; ends with NULL */
-    int group;                  /* if not 0, it excludes the others with this group */
-    bool required;              /* in a group: one of the group is */
+    double least, most; /* of a number, both included */
+    const char *const
+        *choices;  /* of a text, in any case; ends with NULL. A `value` of "X,..." takes several */
+    int group;     /* if not 0, it excludes the others with this group */
+    bool required; /* in a group: one of the group is */
     /* Given by its place on a command line, in the table's order, and still read by its name. */
     bool is_word;
     bool repeats;  /* a word that takes all the rest, or a flag that may be given again */

@@ -25,6 +25,7 @@ sources += files(
   'process.c',
   'qr.c',
   'regex.c',
+  'spare.c',
   'script/engine.c',
   'script/request.c',
   'script/script.c',

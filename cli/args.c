@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/regex.h"
 #include "base/text.h"
 #include "report/failure.h"
 
@@ -36,10 +37,11 @@ void rt_cli_print_json(json_t *value) {
     json_decref(value);
 }
 
-bool rt_cli_spares_sources(const char *path, const char *extension, struct rt_error *err) {
-    if (!path ||
-        !(rt_ends_with(path, ".yaml") || rt_ends_with(path, ".yml") || rt_ends_with(path, ".js")))
-        return true;
-    rt_fail(err, RT_USAGE, "%s is named like a source, and the output would replace it", path);
-    return rt_hint(err, "give the output a name that ends in %s", extension);
+struct rt_strings rt_cli_choices(struct rt_arena *arena, const char *value,
+                                 const char *const *choices) {
+    struct rt_strings words = {0};
+    for (size_t i = 0; choices && choices[i]; i++)
+        RT_PUSH(arena, words, choices[i]);
+    bool is_spelled = !choices && value && rt_regex_test(value, "\\A[a-z-]+(?:\\|[a-z-]+)+\\z");
+    return is_spelled ? rt_split(arena, value, '|') : words;
 }

@@ -11,9 +11,9 @@ int rt_cli_fail(const struct rt_error *err);
 void rt_cli_note(const char *label, const char *text);
 /* Prints `warning: message` on stderr; fits rt_phone_options.warn. */
 void rt_cli_warn(void *context, const char *message);
-/* Refuses an output that is named like a flow or a script, as when the flag's value was forgotten.
- * `path` may be NULL. */
-bool rt_cli_spares_sources(const char *path, const char *extension, struct rt_error *err);
+/* The words that a value may be: `choices`, or else those that help spells as `auto|stock`. */
+struct rt_strings rt_cli_choices(struct rt_arena *arena, const char *value,
+                                 const char *const *choices);
 /* Writes `out` to stdout and frees it. */
 void rt_cli_print(struct rt_buf *out);
 /* Writes `value` to stdout as one line, and takes the reference. */

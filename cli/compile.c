@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/spare.h"
 #include "base/text.h"
 #include "bytecode/rtb.h"
 #include "cli/load.h"
@@ -20,8 +21,6 @@ static const char *output_path(const struct rt_args *args) {
 
 static bool write_program(const struct rt_program *program, const char *path,
                           struct rt_error *err) {
-    if (!rt_cli_spares_sources(path, ".rtb", err))
-        return false;
     struct rt_buf bytes = {0};
     rt_rtb_write(program, &bytes);
     bool ok = bytes.size <= RT_RTB_MAX_SIZE
@@ -40,7 +39,11 @@ static int run(const struct rt_args *args) {
     if (!program)
         return rt_code_exit(RT_BAD_FLOW);
     struct rt_error err;
-    bool ok = write_program(program, output_path(args), &err);
+    const char *path = output_path(args);
+    /* Bytecode may replace itself, which is how an older format is renewed. */
+    const char *flow = rt_ends_with(path, ".rtb") ? NULL : args->words.items[0];
+    bool ok = rt_spares_sources(path, ".rtb", &err) && rt_spares_input(path, flow, &err) &&
+              write_program(program, path, &err);
     rt_program_free(program);
     return ok ? 0 : rt_cli_fail(&err);
 }

@@ -18,19 +18,12 @@ struct offer {
 
 static struct offer offer_of(struct rt_arena *arena, const char *value,
                              const char *const *choices) {
-    struct rt_buf words = {0};
-    if (choices) {
-        for (size_t i = 0; choices[i]; i++)
-            rt_buf_printf(&words, "%s%s", i ? " " : "", choices[i]);
-    } else if (rt_regex_test(value, "\\A[a-z-]+(?:\\|[a-z-]+)+\\z")) {
-        for (const char *at = value; *at; at++)
-            rt_buf_putc(&words, (char)(*at == '|' ? ' ' : *at));
-    } else if (rt_regex_test(value, "\\b(?:FILE|PATH|FLOW|APK|TAPE|PNG)\\b|\\w\\.[a-z]")) {
+    struct rt_strings words = rt_cli_choices(arena, value, choices);
+    if (words.count)
+        return (struct offer){WORDS, rt_joined(arena, words, " ")};
+    if (rt_regex_test(value, "\\b(?:FILE|PATH|FLOW|APK|TAPE|PNG)\\b|\\w\\.[a-z]"))
         return (struct offer){FILES};
-    } else {
-        return (struct offer){rt_regex_test(value, "\\bDIR\\b") ? FOLDERS : NOTHING};
-    }
-    return (struct offer){WORDS, rt_buf_finish(&words, arena)};
+    return (struct offer){rt_regex_test(value, "\\bDIR\\b") ? FOLDERS : NOTHING};
 }
 
 static struct offer offer_for_words(struct rt_arena *arena, const struct rt_cli_command *command) {

@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "base/spare.h"
 #include "cli/args.h"
 #include "tape/tape.h"
 
@@ -12,7 +13,7 @@ static int run(const struct rt_args *args) {
         rt_hint(&err, "add -o session.tape");
         return rt_cli_fail(&err);
     }
-    if (!rt_cli_spares_sources(path, ".tape", &err) ||
+    if (!rt_spares_sources(path, ".tape", &err) ||
         !rt_tape_import(args->words.items[0], path, &screens, &err))
         return rt_cli_fail(&err);
     printf("imported %d screen%s into %s\n", screens, screens == 1 ? "" : "s", path);

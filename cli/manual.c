@@ -81,9 +81,12 @@ void rt_cli_put_man_page(struct rt_buf *out) {
 }
 
 static json_t *flag_json(const struct rt_flag *flag) {
-    json_t *choices = flag->choices ? json_array() : NULL;
-    for (size_t i = 0; choices && flag->choices[i]; i++)
-        json_array_append_new(choices, json_string(flag->choices[i]));
+    struct rt_arena arena = {0};
+    struct rt_strings words = rt_cli_choices(&arena, flag->value, flag->choices);
+    json_t *choices = words.count ? json_array() : NULL;
+    for (size_t i = 0; i < words.count; i++)
+        json_array_append_new(choices, json_string(words.items[i]));
+    rt_arena_destroy(&arena);
     return json_pack("{s:s, s:s*, s:s*, s:o*, s:s*}", "name", flag->name, "letter",
                      flag->letter ? (char[]){flag->letter, 0} : NULL, "value", flag->value,
                      "choices", choices, "help", flag->help);

@@ -6,33 +6,49 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/spare.h"
 #include "base/text.h"
 #include "report/formats.h"
 #include "session/config.h"
 
+/* Its name; its file, or NULL if it writes none of its own; what writes it. */
+#define FORMATS(X) \
+    X("junit", "report.xml", rt_put_junit) \
+    X("junit-strict", "report.xml", rt_put_strict_junit) \
+    X("html", "report.html", rt_put_html) \
+    X("html-detailed", "report.html", rt_put_html) \
+    X("json", "report.json", rt_put_json_line) \
+    X("markdown", "report.md", rt_put_markdown) \
+    X("github", NULL, rt_put_annotations) \
+    X("noop", NULL, NULL)
+#define NAME(name, file, put) name,
+#define ROW(name, file, put) {name, file, put},
+
+const char *const rt_report_formats[] = {FORMATS(NAME) NULL};
+
 static const struct format {
-    const char *name;
-    const char *file; /* NULL if it writes none of its own */
+    const char *name, *file;
     void (*put)(struct rt_buf *out, const json_t *results);
-} formats[] = {
-    {"junit", "report.xml", rt_put_junit},     {"junit-strict", "report.xml", rt_put_strict_junit},
-    {"html", "report.html", rt_put_html},      {"html-detailed", "report.html", rt_put_html},
-    {"json", "report.json", rt_put_json_line}, {"markdown", "report.md", rt_put_markdown},
-    {"github", NULL, rt_put_annotations},      {"noop", NULL, NULL},
-};
+} formats[] = {FORMATS(ROW)};
 
 struct rt_wanted_report {
     const struct format *format;
     const char *path; /* or NULL */
 };
 
-static const struct format *format_named(const char *name, struct rt_error *err) {
-    for (size_t i = 0; i < RT_COUNT(formats); i++)
-        if (strcasecmp(name, formats[i].name) == 0)
-            return &formats[i];
-    rt_fail(err, RT_USAGE, "there is no format `%s`", name);
-    rt_hint(err, "--format takes junit, junit-strict, html, json, markdown, github or noop");
-    return NULL;
+/* The flag's choices have vouched for the name. */
+static const struct format *format_named(const char *name) {
+    size_t i = 0;
+    while (i + 1 < RT_COUNT(formats) && strcasecmp(name, formats[i].name) != 0)
+        i++;
+    return &formats[i];
+}
+
+static bool spares_inputs(const struct rt_args *args, const char *path, struct rt_error *err) {
+    for (size_t i = 0; i < args->words.count; i++)
+        if (!rt_spares_input(path, args->words.items[i], err))
+            return false;
+    return rt_spares_input(path, rt_args_value(args, "tape"), err);
 }
 
 static bool can_write(const struct rt_reports *reports, const char *path, struct rt_arena *arena,
@@ -54,12 +70,11 @@ bool rt_read_report_flags(const struct rt_args *args, struct rt_reports *reports
     struct rt_strings names = rt_args_list(args, "format"), paths = rt_args_values(args, "output");
     size_t used = 0;
     for (size_t i = 0; i < names.count; i++) {
-        const struct format *format = format_named(names.items[i], err);
-        if (!format)
-            return false;
+        const struct format *format = format_named(names.items[i]);
         const char *path = format->file && used < paths.count ? paths.items[used++] : format->file;
-        if (path && (!rt_cli_spares_sources(path, strrchr(format->file, '.'), err) ||
-                     !can_write(reports, path, args->arena, err)))
+        if (path &&
+            (!rt_spares_sources(path, strrchr(format->file, '.'), err) ||
+             !spares_inputs(args, path, err) || !can_write(reports, path, args->arena, err)))
             return false;
         if (format->put)
             RT_PUSH(args->arena, reports->wanted, (struct rt_wanted_report){format, path});

@@ -5,11 +5,15 @@
 #include "cli/args.h"
 #include "report/history.h"
 
+extern const char *const rt_report_formats[];
+
+/* clang-format off */
 #define RT_REPORT_FLAGS \
-    {"format", 0, "FORMAT,...", "junit, junit-strict, html, json, markdown or github"}, \
-        {"output", 0, "FILE", "Where the report goes (report.xml, ...); one for each format"}, { \
-        "test-suite-name", 0, "NAME", "The suite's name in reports (Test Suite)" \
-    }
+    {"format", 0, "FORMAT,...", "junit, junit-strict, html, json, markdown or github", \
+     .choices = rt_report_formats}, \
+    {"output", 0, "FILE", "Where the report goes (report.xml, ...); one for each format"}, \
+    {"test-suite-name", 0, "NAME", "The suite's name in reports (Test Suite)"}
+/* clang-format on */
 
 struct rt_reports {
     RT_LIST(struct rt_wanted_report) wanted;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/spare.h"
 #include "base/text.h"
 #include "cli/load.h"
 #include "cli/reports.h"
@@ -283,7 +284,8 @@ static int run(const struct rt_args *args) {
     struct rt_run_request request = {.suite.phone.warn = rt_cli_warn};
     struct rt_error err;
     if (!rt_read_run_request(args, &request, &err) ||
-        !rt_cli_spares_sources(request.suite.save_tape, ".tape", &err))
+        !rt_spares_sources(request.suite.save_tape, ".tape", &err) ||
+        !rt_spares_input(request.suite.save_tape, request.suite.tape, &err))
         return rt_cli_fail(&err);
     rt_cancel_on_signals();
     if (!rt_args_has(args, "continuous"))

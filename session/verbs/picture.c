@@ -8,6 +8,7 @@
 
 #include "base/draw.h"
 #include "base/file.h"
+#include "base/spare.h"
 #include "session/pick.h"
 #include "session/verbs/verb.h"
 
@@ -226,7 +227,10 @@ static const char *picture_path(struct rt_call *c) {
 static bool screen(struct rt_call *c) {
     struct shot shot = {0};
     struct rt_buf png = {0};
-    bool ok = capture(c, &shot.image) && choose_region(c, &shot);
+    const char *output = rt_args_value(c->args, "output");
+    bool ok = rt_spares_sources(output, ".png", c->err) &&
+              rt_spares_input(output, rt_args_value(c->args, "image"), c->err) &&
+              capture(c, &shot.image) && choose_region(c, &shot);
     size_t elements = 0;
     if (ok) {
         crop_and_shrink(&shot, (int)rt_args_number(c->args, "max-edge", LONGEST_EDGE));

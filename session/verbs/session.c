@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/spare.h"
 #include "recorder/edit.h"
 #include "recorder/target.h"
 
@@ -190,7 +191,7 @@ const char *rt_call_save(struct rt_call *c, struct rt_saved *saved) {
         return NULL;
     /* A session's tape becomes the flow's reference. A given one is already the user's to keep. */
     const char *reference = given ? NULL : rt_reference_tape(c->args->arena, path);
-    if (reference && !rt_check_flow_path(c->args->arena, path, c->err))
+    if (!rt_check_flow_path(c->args->arena, path, c->err) || !rt_spares_input(path, given, c->err))
         return NULL;
     struct rt_tape *tape =
         !reference || may_write(c, reference) ? rt_tape_open(source, c->err) : NULL;

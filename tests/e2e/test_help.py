@@ -52,6 +52,8 @@ CASES = {
     "retap test --save-t": {"--save-tape"},
     "retap run --driver ": {"auto", "helper", "stock"},
     "retap run --driver=s": {"stock"},
+    "retap check --format s": {"sarif"},
+    "retap run --format ma": {"markdown"},
     "retap helper st": {"start", "status", "stop"},
     "retap help explai": {"explain"},
     "retap check logi": {"login.yaml"},
