@@ -1,7 +1,9 @@
-#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/regex.h"
 #include "base/text.h"
@@ -102,16 +104,34 @@ static int start(int argc, char **argv, struct rt_arena *arena) {
     return dispatch(argc - (int)(rest - argv), rest, limits, arena);
 }
 
+/* The next file or socket would take the number of a closed stream, and get what is printed. The
+ * stand-in is read-only, so that printing still fails. */
+static void fill_closed_streams(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != fd)
+            return;
+}
+
+/* A reader that has left, as `head` does, is no failure. errno cannot tell of one, since the write
+ * may have failed long ago. */
+static bool is_output_lost(void) {
+    struct stat out;
+    return (fflush(stdout) != 0 || ferror(stdout)) &&
+           !(fstat(STDOUT_FILENO, &out) == 0 && (S_ISFIFO(out.st_mode) || S_ISSOCK(out.st_mode)));
+}
+
 int main(int argc, char **argv) {
     /* A parent may leave it ignored, and then every program that retap runs would seem to succeed.
      */
     signal(SIGCHLD, SIG_DFL);
+    fill_closed_streams();
     struct rt_arena arena = {0};
     int status = start(argc, argv, &arena);
     rt_arena_destroy(&arena);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && status == 0) {
+    if (is_output_lost() && status == 0) {
         struct rt_error err;
-        rt_fail(&err, RT_INTERNAL, "cannot write the output: %s", strerror(errno));
+        rt_fail(&err, RT_INTERNAL, "cannot write the output");
+        rt_hint(&err, "stdout is closed, or its disk is full");
         return rt_cli_fail(&err);
     }
     return status;
