@@ -11,7 +11,6 @@
 #include "base/text.h"
 #include "cli/visual.h"
 #include "report/visual/listing.h"
-#include "report/visual/video.h"
 
 #ifdef __APPLE__
 #define OPENER "open"
@@ -97,15 +96,10 @@ static bool judge(struct job *job, struct rt_error *err) {
     return ok;
 }
 
-static bool find_videos(struct job *job, struct rt_error *err) {
-    const char *folder =
-        job->visual.run ? rt_path_join(job->arena, job->visual.run, RT_VIDEOS) : "";
-    struct rt_frames sheets = {0};
+static bool draw_videos(struct job *job, struct rt_error *err) {
     job->board.videos = &job->videos;
-    return !rt_is_folder(folder) ||
-           (rt_visual_frames(job->arena, folder, &sheets, err) &&
-            rt_compare_frames(sheets, (struct rt_compare_options){.draws_frames = true},
-                              &job->videos, err));
+    return rt_compare_frames(job->visual.sheets, (struct rt_compare_options){.draws_frames = true},
+                             &job->videos, err);
 }
 
 static bool write_board(struct job *job, const char *page_path, const char *sheet_path,
@@ -197,7 +191,7 @@ static bool make(struct job *job, struct rt_error *err) {
                           : rt_path_join(job->arena, run ? run : out, "notes.md");
     job->board = (struct rt_board){title_of(job), &job->visual.comparison};
     const char *page_path = rt_path_join(job->arena, out, "index.html");
-    if (!may_replace(page_path, err) || !read_notes(job, err) || !find_videos(job, err))
+    if (!may_replace(page_path, err) || !read_notes(job, err) || !draw_videos(job, err))
         return false;
     bool judged = !rt_args_has(args, "judge") || judge(job, err);
     const char *sheet_path = rt_path_join(job->arena, out, "00-summary.png");

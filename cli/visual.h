@@ -17,10 +17,11 @@ struct rt_cli_visual {
     const char *run; /* NULL if the words named two files or two folders */
     const char *out; /* --out, else the run; or NULL */
     struct rt_comparison comparison;
+    struct rt_frames sheets; /* of the run's videos, for a board */
 };
 
 /* Free the comparison either way. */
-bool rt_cli_compare(const struct rt_args *args, bool draws_frames, struct rt_cli_visual *visual,
+bool rt_cli_compare(const struct rt_args *args, bool for_board, struct rt_cli_visual *visual,
                     struct rt_error *err);
 
 #endif

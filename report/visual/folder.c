@@ -19,6 +19,7 @@
 
 enum {
     LONGEST_PART = 180, /* bytes; file systems take 255 */
+    LONGEST_STEM = 240,
     LONGEST_PATH = 4096,
     DEEPEST = 32,
     MOST_FRAMES = 100000,
@@ -44,6 +45,13 @@ static const char *encoded(struct rt_arena *arena, const char *text) {
         rt_buf_printf(&out, "~%016" PRIx64, rt_hash(RT_HASH_SEED, text, strlen(text)));
     rt_buf_puts(&out, *text ? "" : "%");
     return rt_buf_finish(&out, arena);
+}
+
+const char *rt_frame_short_key(struct rt_arena *arena, const char *key) {
+    const char *name = rt_path_name(key);
+    return strlen(name) <= LONGEST_STEM
+               ? key
+               : rt_arena_printf(arena, "%.*s%s", (int)(name - key), key, encoded(arena, name));
 }
 
 const char *rt_frame_decoded(struct rt_arena *arena, const char *text) {

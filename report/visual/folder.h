@@ -73,6 +73,8 @@ bool rt_folder_frames(struct rt_arena *arena, const char *folder, const char *de
                       enum rt_side side, struct rt_frames *frames, struct rt_error *err);
 /* Where the tree of the picture at `path` is, if it has one. */
 const char *rt_frame_tree_path(struct rt_arena *arena, const char *path);
+/* The key, with its last part cut if a file name could not hold that and an extension. */
+const char *rt_frame_short_key(struct rt_arena *arena, const char *key);
 /* An encoded name as it was given. */
 const char *rt_frame_decoded(struct rt_arena *arena, const char *text);
 

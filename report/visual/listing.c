@@ -42,7 +42,9 @@ const char *rt_change_words(struct rt_arena *arena, const struct rt_change *chan
 const char *rt_comparison_words(struct rt_arena *arena, const struct rt_comparison *comparison) {
     const size_t *totals = comparison->totals;
     struct rt_buf out = {0};
-    if (totals[RT_CHANGE_ALONE]) {
+    if (!comparison->count) {
+        rt_buf_puts(&out, "no frames");
+    } else if (totals[RT_CHANGE_ALONE]) {
         rt_buf_printf(&out, "%zu frame%s of one build", totals[RT_CHANGE_ALONE],
                       totals[RT_CHANGE_ALONE] == 1 ? "" : "s");
     } else {
@@ -90,7 +92,7 @@ void rt_put_comparison(struct rt_buf *out, const struct rt_comparison *compariso
 static const char *picture_path(struct rt_arena *arena, const char *folder,
                                 const struct rt_change *change, enum rt_change_picture which) {
     return rt_arena_printf(arena, "%s/diff/%s%s%s.%s.png", folder, change->device,
-                           *change->device ? "/" : "", change->key,
+                           *change->device ? "/" : "", rt_frame_short_key(arena, change->key),
                            which == RT_PICTURE_CROP ? "crop" : "overlay");
 }
 

@@ -213,6 +213,22 @@ def test_a_board_replaces_a_board_and_no_other_page(retap):
         assert f"<title>{title}" in (retap.folder / "out/index.html").read_text(encoding="utf-8")
 
 
+def test_a_run_of_videos_alone_has_a_board_and_no_diff(retap):
+    frame(retap, "run/videos/api35/after/swipe")
+    retap("board", "run", status=0)
+    assert "api35/swipe, after" in (retap.folder / "run/index.html").read_text()
+    assert "holds no frame" in retap("diff", "run", status=2).stderr
+
+
+def test_frames_with_the_longest_names_get_their_own_overlays(retap):
+    for last in "ab":
+        button(retap, f"old/{'語' * 83}{last}", 100)
+        button(retap, f"new/{'語' * 83}{last}", 200)
+    overlays = {pair["overlay"] for pair in pairs(retap, "old", "new", "-o", "out").values()}
+    assert [(retap.folder / path).is_file() for path in overlays] == [True, True]
+    retap("board", "old", "new", "-o", "out", status=0)
+
+
 def test_nothing_to_compare_is_an_error(retap, run):
     (retap.folder / "empty").mkdir()
     picture = frame(retap, "a")
@@ -225,6 +241,7 @@ def test_nothing_to_compare_is_an_error(retap, run):
         (["diff", picture, "empty"], "not one of each"),
         (["diff", picture, "b.png"], "there is no file or folder b.png"),
         (["board", picture, picture], "needs --out"),
+        (["diff", "run", "empty", "--out", "empty/out"], "--out is inside empty"),
         (["board", "run", "--notes", "absent.md"], "cannot open absent.md"),
     ]:
         assert message in retap(*words, status=2).stderr
