@@ -11,7 +11,7 @@ inputs:
     description: How many more attempts a failing flow gets.
     default: "0"
   args:
-    description: More arguments of `retap run`, one a line. No shell reads them.
+    description: More arguments of `retap run`, one a line; a flag may share its line with its value. No shell reads them.
     default: ""
   merge:
     description: A folder that holds the shards' outputs. They are joined, and nothing is run.

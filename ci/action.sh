@@ -23,7 +23,11 @@ args=(--retries "$INPUT_RETRIES" --test-output-dir "$out" --flatten-debug-output
 args+=(--format json --output "$out/results.json" "${reports[@]}")
 [[ -z $INPUT_SHARD ]] || args+=(--shard "$INPUT_SHARD")
 while IFS= read -r line; do
-    [[ -z $line ]] || args+=("$line")
+    if [[ $line =~ ^(--?[a-z][a-z-]*)\ +(.*) ]]; then # a flag with its value
+        args+=("${BASH_REMATCH[@]:1}")
+    elif [[ -n $line ]]; then
+        args+=("$line")
+    fi
 done <<<"$INPUT_FLOWS"$'\n'"$INPUT_ARGS"
 
 # The progress quotes the app's screens, which must not be taken for workflow commands.

@@ -246,6 +246,16 @@ static void put_run(struct page *p, const json_t *run) {
     rt_arena_destroy(&p->arena);
 }
 
+static void put_moves(struct page *p, const json_t *flow) {
+    const json_t *move;
+    RT_EACH (move, flow, "moves")
+        put_in(p, "<p class=\"warning\">", "p",
+               rt_arena_printf(&p->arena, "It was cut short on %s, and began again: %s",
+                               rt_member_text(move, "device"), rt_member_text(move, "message")));
+    if (json_object_get(flow, "moves") && json_object_get(flow, "device"))
+        put_note(p, rt_arena_printf(&p->arena, "It ended on %s.", rt_member_text(flow, "device")));
+}
+
 static void put_flow(struct page *p, const json_t *flow) {
     const json_t *attempt, *step;
     bool ran = !rt_has_status(flow, "skipped"), has_app_error = false;
@@ -256,9 +266,12 @@ static void put_flow(struct page *p, const json_t *flow) {
     put_in(p, "<h2>", "h2", rt_member_text(flow, "name"));
     if (has_app_error)
         rt_buf_puts(p->out, "<b class=\"badge warned\">app error</b>");
+    if (json_object_get(flow, "moves"))
+        rt_buf_puts(p->out, "<b class=\"badge warned\">moved</b>");
     put_in(p, "<code>", "code", rt_member_text(flow, "path"));
     rt_buf_printf(p->out, "<span class=\"time\">%s</span></summary><div class=\"body\">\n",
                   ran ? duration(p, rt_member_int(flow, "duration_ms")) : "");
+    put_moves(p, flow);
     size_t earlier = json_array_size(json_object_get(flow, "attempts"));
     RT_EACH (attempt, flow, "attempts") {
         rt_buf_printf(p->out, "<h3>Attempt %zu</h3>\n", attempt_at + 1);

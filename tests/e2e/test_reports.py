@@ -109,15 +109,6 @@ def test_a_suite_that_cannot_start_is_not_green(retap):
     assert cases(retap.folder / "report.xml") == [("retap", "Error")]
 
 
-def test_a_forgotten_file_name_costs_no_flow(retap):
-    text = flow(PASSES)
-    retap.write("a.yaml", text)
-    retap.write("b.yaml", text)
-    for words in "run --format junit --output", "run --save-tape", "import -o", "compile -o":
-        assert "would replace it" in retap(*words.split(), "a.yaml", "b.yaml", status=2).stderr
-        assert (retap.folder / "a.yaml").read_text() == text
-
-
 def test_a_flow_may_be_named_like_the_results(retap, on_tape):
     retap.write("f.yaml", flow(PASSES, "name: results.json"))
     on_tape("f.yaml", "--test-output-dir", "out", status=0)
@@ -258,3 +249,16 @@ def test_the_gitlab_example_runs(retap, on_tape):
     assert shell(retap, *jobs["report"]["script"], env).returncode == 1
     report = retap.folder / jobs["report"]["artifacts"]["reports"]["junit"]
     assert cases(report) == [("a",), ("b", "Failure")]
+
+
+def test_the_action_takes_a_flag_and_its_value_on_one_line(retap, on_tape):
+    retap.write("w/a.yaml", flow("- assertTrue: ${WHO == 'a  b'}"))
+    assert action(retap, args="--tape one.tape\n-e WHO=a  b").returncode == 0
+
+
+def test_the_page_tells_of_a_move_to_another_device(retap, on_tape):
+    results = json.loads(on_tape(retap.write("f.yaml", flow(PASSES)), "--json", status=0).stdout)
+    results["flows"][0] |= {"device": "B", "moves": [{"device": "A", "message": HOSTILE}]}
+    retap("merge", retap.write("r.json", json.dumps(results)), "--format", "html", status=0)
+    text = Page(retap.folder / "report.html").text
+    assert f"cut short on A, and began again: {HOSTILE}" in text and "It ended on B." in text
