@@ -24,10 +24,6 @@ static bool perform(struct rt_machine *vm, struct rt_control request, enum rt_ac
     return true;
 }
 
-static const char *expand(struct rt_machine *vm, const char *text) {
-    return rt_script_expand(vm->script, text, &vm->scratch, &vm->err);
-}
-
 static bool add_extras(struct rt_machine *vm, int32_t operand, struct rt_control *request) {
     static const enum rt_extra_type types[] = {[RT_ENTRY_STRING] = RT_EXTRA_STRING,
                                                [RT_ENTRY_BOOL] = RT_EXTRA_BOOL,
@@ -36,8 +32,8 @@ static bool add_extras(struct rt_machine *vm, int32_t operand, struct rt_control
                                                [RT_ENTRY_DOUBLE] = RT_EXTRA_DOUBLE};
     for (size_t i = 0; operand != RT_NONE && i < vm->program->maps.items[operand].count; i++) {
         const struct rt_entry *entry = &vm->program->maps.items[operand].items[i];
-        struct rt_extra extra = {types[entry->type], expand(vm, entry->name), NULL};
-        extra.value = extra.name ? expand(vm, entry->value) : NULL;
+        struct rt_extra extra = {types[entry->type], rt_vm_expand_text(vm, entry->name), NULL};
+        extra.value = extra.name ? rt_vm_expand_text(vm, entry->value) : NULL;
         if (!extra.value)
             return false;
         RT_PUSH(&vm->scratch, request->extras, extra);
@@ -48,7 +44,8 @@ static bool add_extras(struct rt_machine *vm, int32_t operand, struct rt_control
 static bool add_permissions(struct rt_machine *vm, int32_t operand, struct rt_control *request) {
     const struct rt_map *map = &vm->program->maps.items[operand];
     for (size_t i = 0; i < map->count; i++) {
-        struct rt_pair permission = {map->items[i].name, expand(vm, map->items[i].value)};
+        struct rt_pair permission = {map->items[i].name,
+                                     rt_vm_expand_text(vm, map->items[i].value)};
         if (!permission.value)
             return false;
         RT_PUSH(&vm->scratch, request->permissions, permission);

@@ -68,9 +68,8 @@ struct expansion {
 
 static const char *expand_string(void *context, const char *text) {
     struct expansion *expansion = context;
-    struct rt_machine *vm = expansion->vm;
     expansion->has_variables |= rt_template_has_expression(text);
-    return rt_script_expand(vm->script, text, &vm->scratch, &vm->err);
+    return rt_vm_expand_text(expansion->vm, text);
 }
 
 static bool compile(struct rt_machine *vm, const struct rt_selector *written,

@@ -197,6 +197,8 @@ const char *rt_vm_masked(struct rt_machine *vm, const char *text);
 const char *rt_vm_quoted(struct rt_machine *vm, const char *text);
 
 /* vm/variables.c */
+/* In the scratch arena. Warns of a declared secret that is not set. */
+const char *rt_vm_expand_text(struct rt_machine *vm, const char *text);
 /* A template operand, expanded in the scratch arena; `fallback` if it is absent. */
 const char *rt_vm_expand(struct rt_machine *vm, int32_t operand, const char *fallback);
 void rt_vm_mask_if_secret(struct rt_machine *vm, const char *name, const char *value);

@@ -30,8 +30,7 @@ static const char *command_of(struct rt_machine *vm, const char *template) {
             quote = quote_after(text, quote);
             continue;
         }
-        const char *value = rt_script_expand(
-            vm->script, rt_arena_printf(&vm->scratch, "${%s}", text), &vm->scratch, &vm->err);
+        const char *value = rt_vm_expand_text(vm, rt_arena_printf(&vm->scratch, "${%s}", text));
         const char *open = quote == '\'' ? "'\"" : quote ? "" : "\"";
         const char *close = quote == '\'' ? "\"'" : open;
         ok = value != NULL;

@@ -4,9 +4,26 @@
 #include "base/file.h"
 #include "vm/wait.h"
 
+/* Otherwise a forgotten `-e` shows only as a refused sign-in, some steps later. */
+static void warn_of_unset_secrets(struct rt_machine *vm, const char *text) {
+    const struct rt_strings *secrets = &vm->program->config.secrets;
+    for (size_t i = 0; i < secrets->count; i++) {
+        const char *name = secrets->items[i];
+        if (!rt_script_get(vm->script, name) &&
+            strstr(text, rt_arena_printf(&vm->scratch, "${%s}", name)))
+            rt_vm_warn(vm, "the secret %s is not set, so it reads \"undefined\"; give -e %s=...",
+                       name, name);
+    }
+}
+
+const char *rt_vm_expand_text(struct rt_machine *vm, const char *text) {
+    warn_of_unset_secrets(vm, text);
+    return rt_script_expand(vm->script, text, &vm->scratch, &vm->err);
+}
+
 const char *rt_vm_expand(struct rt_machine *vm, int32_t operand, const char *fallback) {
     const char *text = rt_vm_string(vm, operand);
-    return text ? rt_script_expand(vm->script, text, &vm->scratch, &vm->err) : fallback;
+    return text ? rt_vm_expand_text(vm, text) : fallback;
 }
 
 void rt_vm_mask_if_secret(struct rt_machine *vm, const char *name, const char *value) {
@@ -90,8 +107,10 @@ bool rt_op_bind(struct rt_machine *vm, const int32_t *arg) {
     return true;
 }
 
+/* A condition may well ask whether a secret is set. */
 bool rt_op_test_true(struct rt_machine *vm, const int32_t *arg) {
-    const char *text = rt_vm_expand(vm, arg[0], "");
+    const char *text = rt_vm_string(vm, arg[0]);
+    text = text ? rt_script_expand(vm->script, text, &vm->scratch, &vm->err) : "";
     vm->flag = text && rt_is_true(text);
     return text != NULL;
 }

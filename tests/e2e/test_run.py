@@ -76,7 +76,7 @@ def test_variables_come_in_layers_and_secrets_stay_out_of_sight(retap, on_tape):
 @pytest.mark.parametrize(
     "words, said",
     [
-        (["--format", "pdf"], "no format `pdf`"),
+        (["--format", "pdf"], "--format cannot be `pdf`"),
         (["--format", "junit,junit-strict"], "two reports would go to report.xml"),
         (["--format", "junit", "--output", "f.yaml/report.xml"], "f.yaml"),
         (["--shard", "0/3"], "I counts from 1"),
@@ -161,3 +161,12 @@ def test_scripts_make_requests_and_a_tape_replays_them(retap, phone):
         retap("run", "f.yaml", *url, "--save-tape", "f.tape", status=0)
         assert "line break" in retap("run", "split.yaml", *url, status=1).stderr
     retap("run", "f.yaml", *url, "--tape", "f.tape", status=0)
+
+
+def test_a_secret_that_is_used_and_not_set_gets_a_warning(retap, on_tape):
+    asks = "- runFlow: {when: {true: '${KEY}'}, commands: [back]}"
+    retap.write("asks.yaml", flow(asks, "secrets: [KEY]"))
+    retap.write("uses.yaml", flow("- assertNotVisible: ${KEY}", "secrets: [KEY]"))
+    assert "give -e KEY=..." in on_tape("uses.yaml", status=0).stderr
+    assert "warn" not in on_tape("uses.yaml", "-e", "KEY=s3cret", status=0).stderr
+    assert "warn" not in on_tape("asks.yaml", status=0).stderr
