@@ -50,7 +50,7 @@ static void load(struct loader *l, struct rt_unit *unit) {
 }
 
 /* Other tools' files have an `appId` or several documents too, but seldom one and then a list. */
-static bool looks_like_flow(const char *text) {
+bool rt_looks_like_flow(const char *text) {
     return rt_regex_test(text, "(?:^|[{,])\\s*[\"']?(?:appId|url)[\"']?\\s*:") &&
            rt_regex_test(text, "^---(?:\\s|#.*)*+(?:-\\s|\\[)");
 }
@@ -63,7 +63,7 @@ void rt_snapshot_load(struct rt_snapshot *snapshot, const struct rt_git *git,
     for (size_t i = 0; i < git->paths.count; i++) {
         const char *path = git->paths.items[i];
         const char *text = rt_is_yaml_name(path) ? provide(&l, path) : NULL;
-        if (text && looks_like_flow(text))
+        if (text && rt_looks_like_flow(text))
             enqueue(&l, rt_library_flow(&snapshot->library, path));
     }
     for (size_t i = 0; i < l.queue.count; i++)

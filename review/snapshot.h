@@ -15,5 +15,6 @@ void rt_snapshot_load(struct rt_snapshot *snapshot, const struct rt_git *git,
                       enum rt_git_side side);
 
 bool rt_is_yaml_name(const char *path);
+bool rt_looks_like_flow(const char *text);
 
 #endif

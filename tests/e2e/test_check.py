@@ -110,6 +110,16 @@ def test_the_schema_refuses_mistakes(retap):
         assert not validator.is_valid(wrong), wrong
 
 
+def test_fmt_leaves_other_tools_yaml_alone_unless_it_is_named(retap):
+    for name in "pnpm-lock.yaml", ".circleci/config.yml", "electron-builder.yml":
+        retap.write(f"app/{name}", "appId:   a.b\njobs:\n    - x\n")
+    retap.write("app/chart.yaml", "a: {{ .Values.a }}: [\n")
+    retap.write("app/config.yaml", "flows:   [a]\n")
+    retap.write("app/a.yaml", HEADER + "-   back\n")
+    assert retap("fmt", "app", status=0).stdout == "app/a.yaml\napp/config.yaml\n"
+    retap("fmt", "--check", "app/pnpm-lock.yaml", status=1)
+
+
 def test_fmt_checks_without_writing_and_spares_a_broken_file(retap):
     untidy, broken = HEADER + "-   back  # go\n", HEADER + "- tapOn:\n\tid: a\n"
     flow = retap.write("flows/a.yaml", untidy)
