@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/file.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "screen/dump.h"
 #include "screen/keycodes.h"
@@ -87,10 +88,11 @@ static bool read_header(struct import *import, struct rt_error *err) {
 
 static bool read_point(struct import *import, enum column x, struct rt_point *point,
                        struct rt_error *err) {
-    int64_t values[2];
+    double values[2]; /* a column with empty cells is often saved as 540.0 */
     for (enum column column = x; column <= x + 1; column++) {
-        int64_t *value = &values[column - x];
-        if (!rt_parse_int(rt_trimmed(&import->arena, cell(import, column)), value) || *value < 0 ||
+        const char *text = rt_trimmed(&import->arena, cell(import, column));
+        double *value = &values[column - x];
+        if (!rt_regex_test(text, "\\A\\d+(?:\\.0)?\\z") || !rt_parse_double(text, value) ||
             *value > RT_COORDINATE_LIMIT)
             return fail_at_line(import,
                                 rt_arena_printf(&import->arena, "%s must be a pixel position, not",
@@ -166,6 +168,24 @@ static bool read_step(struct import *import, struct rt_error *err) {
     return true;
 }
 
+/* A spreadsheet puts quotes around a cell that holds a quote or a tab, and doubles those inside. */
+static struct rt_strings cells_of(struct rt_arena *arena, const char *line) {
+    struct rt_strings cells = {0};
+    for (const char *at = line;; at++) {
+        const char *quoted =
+            rt_regex_first(arena, at, "\\A\"(?:[^\"]++|\"\")*+\"(?=\\t|\\z)", NULL);
+        size_t size = quoted ? strlen(quoted) : strcspn(at, "\t");
+        struct rt_buf cell = {0};
+        rt_buf_add(&cell, at, quoted ? 0 : size);
+        for (size_t i = 1; quoted && i + 1 < size; i += 1 + (at[i] == '"'))
+            rt_buf_putc(&cell, at[i]);
+        RT_PUSH(arena, cells, rt_buf_finish(&cell, arena));
+        at += size;
+        if (!*at)
+            return cells;
+    }
+}
+
 static bool read_table(struct import *import, struct rt_error *err) {
     const char *text = rt_file_read_text(&import->arena, import->table, MAX_TABLE_BYTES, err);
     if (!text)
@@ -177,7 +197,7 @@ static bool read_table(struct import *import, struct rt_error *err) {
         if (!*rt_trimmed(&import->arena, lines.items[i]))
             continue;
         import->line = (int)i + 1;
-        import->row = rt_split(&import->arena, lines.items[i], '\t');
+        import->row = cells_of(&import->arena, lines.items[i]);
         if (!(has_header ? read_step(import, err) : read_header(import, err)))
             return false;
         has_header = true;

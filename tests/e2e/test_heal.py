@@ -1,5 +1,7 @@
 """`retap heal`, the successor that a failure names, and `run --from-step`."""
 
+import subprocess
+
 import pytest
 
 BUTTON = (
@@ -127,3 +129,14 @@ def test_from_step_goes_on_where_the_app_is(retap, phone):
     retap("run", flow, "--from-step", "2", status=0)
     assert [tap["id"] for tap in phone.journal("touch", gesture="tap")] == ["guest", "open_account"]
     assert len(phone.journal("app", text="launched")) == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_the_patch_applies_to_a_flow_that_windows_saved(retap, heal, encoding):
+    heal(page("Cart", "Empty cart/empty", "Pay now/checkout", "Help/help"), status=0)
+    path = retap.folder / "flow.yaml"
+    path.write_text(FLOW.format("Checkout", "Delivery"), encoding=encoding, newline="\r\n")
+    healed = path.read_bytes().replace(b"Checkout", b"Pay now")
+    script = '"$0" heal flow.yaml --tape new.tape | patch -p0'
+    subprocess.run(["sh", "-c", script, retap.path], cwd=retap.folder, env=retap.env, check=True)
+    assert path.read_bytes() == healed

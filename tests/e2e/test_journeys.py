@@ -1,9 +1,11 @@
 """Recorded journeys as tapes: import, save, compile and replay, with no device."""
 
+import csv
 import json
 import re
 
 import pytest
+import yaml
 
 LOGIN = """<hierarchy rotation="0"><node package="com.shop" bounds="[0,0][1000,2000]">
 <node class="android.widget.EditText" resource-id="com.shop:id/password" password="true"
@@ -110,3 +112,20 @@ def test_find_reads_the_oracles_selectors(retap, shared):
         )
         found = json.loads(result.stdout)
         assert (found["bounds"], found["point"]) == (case["bounds"], case["point"]), line
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_a_table_that_a_spreadsheet_saved_types_the_same_text(retap, login, quoting):
+    text = '24" \t"wide"'
+    with (retap.folder / "login/actions.tsv").open("w", newline="") as table:
+        csv.writer(table, delimiter="\t", quoting=quoting).writerows(
+            [
+                ["step", "action", "x", "y", "text"],
+                [1, "tap", 500.0, 650.0],
+                [4, "text", "", "", text],
+            ]
+        )
+    retap("import", "login", "-o", login, status=0)
+    retap("save", "f.yaml", "--tape", login, status=0)
+    _, steps = yaml.safe_load_all((retap.folder / "f.yaml").read_text())
+    assert {"tapOn": "Help"} in steps and {"inputText": text} in steps
