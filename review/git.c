@@ -74,7 +74,9 @@ static bool find_commit(struct rt_git *git, const char *base, struct rt_error *e
         *base == '-' ? NULL : ask(git, RT_ARGV("rev-parse", "--verify", "--quiet", peeled), err);
     if (!commit || *commit == '^') {
         rt_fail(err, RT_USAGE, "`%s` is no commit of this repository", base);
-        return rt_hint(err, "a shallow clone may lack it; fetch it first");
+        return strstr(base, "..")
+                   ? rt_hint(err, "give only the base; it is compared with the work tree")
+                   : rt_hint(err, "a shallow clone may lack it; fetch it first");
     }
     const char *fork = ask(git, RT_ARGV("merge-base", commit, "HEAD"), NULL);
     git->commit = fork ? fork : commit;

@@ -240,8 +240,18 @@ static bool control(struct rt_call *c, const char *command, const char *done) {
     return true;
 }
 
+/* A flow's stopApp and clearState pass over an app that is not there. */
+static bool find_app(struct rt_call *c, const char *app, bool *is_there) {
+    const char *path = rt_call_shell(c, "pm path %s", rt_call_word(c, app));
+    *is_there = path && strstr(path, "package:");
+    return path != NULL;
+}
+
+/* A missing app is no failure, as llm-adb has it, and another user of the device may have it. */
 static bool stop(struct rt_call *c) {
-    return control(c, "stopApp", "stopped");
+    bool is_there;
+    return find_app(c, rt_args_value(c->args, "package"), &is_there) &&
+           control(c, "stopApp", is_there ? "stopped" : "no installed app has the name");
 }
 
 const struct rt_cli_command rt_verb_stop = {
@@ -254,15 +264,15 @@ const struct rt_cli_command rt_verb_stop = {
 };
 
 static bool clear(struct rt_call *c) {
-    /* A flow's clearState passes over an app that is not there. */
     const char *app = rt_args_value(c->args, "package");
-    const char *path = rt_call_shell(c, "pm path %s", rt_call_word(c, app));
-    if (path && !strstr(path, "package:")) {
-        not_installed(c, app);
-        c->err->code = RT_ADB_FAILED; /* as llm-adb has it */
+    bool is_there;
+    if (!find_app(c, app, &is_there))
         return false;
-    }
-    return path && control(c, "clearState", "cleared");
+    if (is_there)
+        return control(c, "clearState", "cleared");
+    not_installed(c, app);
+    c->err->code = RT_ADB_FAILED; /* as llm-adb has it */
+    return false;
 }
 
 const struct rt_cli_command rt_verb_clear = {

@@ -259,6 +259,7 @@ def test_a_bad_base_or_path_is_refused(repo):
     repo.commit({"a.yaml": flow(PAY)})
     for base in "nowhere", "$(hostname)", "^main", "main:a.yaml":
         assert "is no commit" in repo.retap("review", base, status=2).stderr
+    assert "give only the base" in repo.retap("review", "main...HEAD", status=2).stderr
     assert "git knows no flwos" in repo.retap("review", "main", "flwos", status=2).stderr
 
 

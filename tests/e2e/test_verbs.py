@@ -76,6 +76,11 @@ def test_a_login_is_saved_and_replays_without_its_password(verb, retap, phone):
     assert [path for path in files if any(b"pot-" in part for part in contents(path))] == []
 
 
+def test_stop_does_not_claim_to_have_stopped_an_app_that_is_not_there(retap, phone):
+    assert retap("stop", "shop", status=0).stdout == "no installed app has the name shop\n"
+    assert retap("stop", "dev.retap.shop", status=0).stdout == "stopped dev.retap.shop\n"
+
+
 def test_a_verb_never_guesses(verb, phone):
     view = open_page(verb, phone, "products")
     several = verb("tap", "--text", "Amber", status=6).stderr
