@@ -87,8 +87,9 @@ def calls(line):
 
 
 def wrong_value(flag, value):
-    listed = flag["value"].split("|") if re.fullmatch(r"[a-z|]+", flag["value"]) else []
-    choices = flag.get("choices", listed)
+    choices = flag.get("choices")
+    if flag["value"].endswith(",..."):
+        value = value.replace(",", "|")
     is_free = not choices or PLACEHOLDER.fullmatch(value)
     return not is_free and not set(value.lower().split("|")) <= set(choices)
 

@@ -60,7 +60,7 @@ def test_no_file_or_socket_takes_the_place_of_a_closed_stream(retap):
     fifo = retap.folder / "dump.xml"
     os.mkfifo(fifo)
     command = [retap.path, "ui", "--from", fifo]
-    with subprocess.Popen(command, env=retap.env, preexec_fn=lambda: os.close(2)) as process:
-        with fifo.open("w"):  # returns once retap is opening it
-            target = os.readlink(f"/proc/{process.pid}/fd/2")
+    process = subprocess.Popen(command, env=retap.env, preexec_fn=lambda: os.close(2))
+    with process, fifo.open("w"):  # returns once retap is opening it
+        target = os.readlink(f"/proc/{process.pid}/fd/2")
     assert target == os.devnull
