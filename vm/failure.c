@@ -123,7 +123,7 @@ static struct rt_raised *from_error(struct rt_machine *vm) {
     return raised;
 }
 
-bool rt_vm_check_unlocked(struct rt_machine *vm) {
+bool rt_check_unlocked(const struct rt_screen *screen, struct rt_error *err) {
     static const char *const signs[] = {"keyguard_status_view",
                                         "keyguard_header",
                                         "keyguard_indication_area",
@@ -131,18 +131,21 @@ bool rt_vm_check_unlocked(struct rt_machine *vm) {
                                         "keyguard_indication_text_bottom",
                                         "keyguard_pin_view",
                                         "keyguard_password_view"};
-    const struct rt_screen *screen = vm->has_locked ? NULL : rt_vm_screen(vm);
     for (int i = 0; screen && i < screen->node_count; i++) {
         const struct rt_node *node = &screen->nodes[i];
         const char *id = node->listed ? rt_after(node->id, "com.android.systemui:id/") : NULL;
         for (size_t j = 0; id && j < RT_COUNT(signs); j++) {
             if (!rt_equal(id, signs[j]))
                 continue;
-            rt_fail(&vm->err, RT_DEVICE_OFFLINE, "the device's screen is locked");
-            return rt_hint(&vm->err, "unlock it, and turn on \"Stay awake\" in Developer options");
+            rt_fail(err, RT_DEVICE_OFFLINE, "the device's screen is locked");
+            return rt_hint(err, "unlock it, and turn on \"Stay awake\" in Developer options");
         }
     }
     return true;
+}
+
+bool rt_vm_check_unlocked(struct rt_machine *vm) {
+    return vm->has_locked || rt_check_unlocked(rt_vm_screen(vm), &vm->err);
 }
 
 static int find_handler(const struct rt_machine *vm, enum rt_failure kind) {
@@ -156,13 +159,16 @@ static int find_handler(const struct rt_machine *vm, enum rt_failure kind) {
 }
 
 /* A failure that no `optional` or `retry` is about to catch gets a last look, before any hook
- * changes the screen. If the log tells of a crash, or the lock screen is up, that is the reason. */
+ * changes the screen. A crash in the log, a lock screen or lost settings are then the reason. */
 static struct rt_raised *examine(struct rt_machine *vm, struct rt_raised *raised) {
     if (raised->pictured || raised->fault.kind >= RT_FAILURE_DEVICE ||
         raised->fault.error.code == RT_BAD_FLOW)
         return raised;
-    if ((raised->fault.kind != RT_FAILURE_CRASH && !rt_vm_check_log(vm) && vm->crash) ||
-        (raised->fault.missing && !rt_vm_check_unlocked(vm))) {
+    struct rt_stagehand *stagehand = vm->options.stagehand;
+    if (raised->fault.kind != RT_FAILURE_CRASH &&
+        ((!rt_vm_check_log(vm) && vm->crash) ||
+         (raised->fault.missing && !rt_vm_check_unlocked(vm)) ||
+         (stagehand && !stagehand->check(stagehand, &vm->err)))) {
         rt_raised_free(raised);
         raised = from_error(vm);
     }

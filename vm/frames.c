@@ -129,7 +129,8 @@ bool rt_op_begin(struct rt_machine *vm, const int32_t *arg) {
 
 bool rt_op_end(struct rt_machine *vm, const int32_t *arg) {
     (void)arg;
-    return pop(vm);
+    struct rt_stagehand *stagehand = vm->options.stagehand;
+    return (!stagehand || stagehand->check(stagehand, &vm->err)) && pop(vm);
 }
 
 bool rt_op_skip(struct rt_machine *vm, const int32_t *arg) {

@@ -76,6 +76,8 @@ static bool hand_to_stagehand(struct rt_machine *vm, struct rt_shot shot) {
     struct rt_stagehand *stagehand = vm->options.stagehand;
     if (!stagehand)
         return true;
+    if (!stagehand->check(stagehand, &vm->err) || !rt_vm_check_unlocked(vm))
+        return false;
     struct rt_screen *tree =
         rt_vm_screen(vm) ? rt_screen_masked(rt_vm_screen(vm), vm->options.mask) : NULL;
     shot.name = rt_vm_masked(vm, shot.name);

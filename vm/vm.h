@@ -30,11 +30,13 @@ struct rt_shot {
     const struct rt_screen *tree;        /* or NULL */
 };
 
-/* The caller's part in a visual run. A failure of either call is a hard failure of the flow. */
+/* The caller's part in a visual run. A failure of any call is a hard failure of the flow. */
 struct rt_stagehand {
     /* Before the first step, once the flow's app is known; that may be NULL. */
     bool (*prepare)(struct rt_stagehand *stagehand, const char *app, struct rt_error *err);
     bool (*keep)(struct rt_stagehand *stagehand, const struct rt_shot *shot, struct rt_error *err);
+    /* As each step ends or fails: whether what was prepared is still so. */
+    bool (*check)(struct rt_stagehand *stagehand, struct rt_error *err);
 };
 
 /* `{0}` gives the defaults. Whatever is pointed to outlives the run. */
@@ -94,5 +96,8 @@ struct rt_outcome {
 bool rt_run(const struct rt_program *program, struct rt_device *device,
             const struct rt_run_options *options, struct rt_outcome *outcome);
 void rt_outcome_free(struct rt_outcome *outcome);
+
+/* Fails as the device if that is a lock screen. `screen` may be NULL. */
+bool rt_check_unlocked(const struct rt_screen *screen, struct rt_error *err);
 
 #endif

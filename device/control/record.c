@@ -33,13 +33,21 @@ const char *rt_settings_script(const struct rt_adb *adb, struct rt_arena *arena,
     return text;
 }
 
+bool rt_record_unwritten(struct rt_error *err) {
+    if (err->code != RT_FAILED)
+        return false;
+    err->code = RT_ADB_FAILED;
+    return rt_hint(err, "free some space on the device");
+}
+
 bool rt_record_guard(const struct rt_adb *adb, struct rt_stream *guard, struct rt_error *err) {
     struct rt_output output = {0};
     bool exited;
     rt_ms deadline = rt_now() + SCRIPT_MS;
     bool ok = rt_adb_shell_start(adb, guard_script, deadline, guard, err) &&
               rt_adb_shell_line(guard, deadline, &output, &exited, err) &&
-              (!exited || rt_output_fail(&output, RT_FAILED, "guard the settings", err));
+              (!exited || rt_output_fail(&output, RT_FAILED, "guard the settings", err) ||
+               rt_record_unwritten(err));
     if (!ok)
         rt_stream_close(guard);
     rt_output_free(&output);

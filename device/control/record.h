@@ -20,5 +20,7 @@ bool rt_record_guard(const struct rt_adb *adb, struct rt_stream *guard, struct r
  * Appends each key that `keys` lacks. */
 bool rt_record_play(const struct rt_adb *adb, bool both, struct rt_arena *arena,
                     struct rt_strings *keys, struct rt_error *err);
+/* Makes the failure of a script that writes the record, or for it, the device's. Returns false. */
+bool rt_record_unwritten(struct rt_error *err);
 
 #endif

@@ -83,7 +83,8 @@ static bool record(struct change *change) {
         rt_put_shell_word(&script, rt_arena_printf(&change->arena, "%s # %s", undo, knob->key));
         rt_buf_printf(&script, " >>%s || exit\n", of_run ? RT_RUN_RECORD : RT_PREP_RECORD);
     }
-    return script.size == 0 || run_script(change, &script, "record the settings");
+    return script.size == 0 || run_script(change, &script, "record the settings") ||
+           rt_record_unwritten(change->err);
 }
 
 static bool await_knob(struct change *change, size_t index) {
@@ -121,15 +122,21 @@ static const char *reminder_of(struct rt_arena *arena, const struct rt_adb *adb,
     return folder ? rt_path_join(arena, folder, REMINDER) : NULL;
 }
 
+bool rt_settings_check(struct rt_phone_settings *settings, struct rt_error *err) {
+    while (rt_stream_poll(&settings->guard))
+        continue;
+    if (!settings->guard.open || !settings->guard.ended)
+        return true;
+    rt_fail(err, RT_DEVICE_LOST, "the connection was lost, so the device put its settings back");
+    return rt_hint(err, "check the cable, and that nothing has restarted the adb server");
+}
+
 /* What an earlier run has left is undone first, so that it is not taken for the user's. */
 static bool take_over(struct change *change) {
     struct rt_phone_settings *settings = change->settings;
-    if (settings->guard.open) {
-        rt_stream_poll(&settings->guard);
-        if (!settings->guard.ended)
-            return true;
-        rt_stream_close(&settings->guard);
-    }
+    if (settings->guard.open && rt_settings_check(settings, NULL))
+        return true;
+    rt_stream_close(&settings->guard);
     settings->has_applied = false;
     if (!rt_record_play(settings->adb, false, &change->arena, &(struct rt_strings){0}, change->err))
         return false;

@@ -41,6 +41,8 @@ struct rt_phone_settings {
  * Sets `*changed` if the screen will be drawn anew. RT_FAILED if a setting did not take. */
 bool rt_settings_apply(struct rt_phone_settings *settings, const struct rt_look *look,
                        bool *changed, struct rt_error *err);
+/* RT_DEVICE_LOST if a run's guard has lost its connection, and so is undoing the changes. */
+bool rt_settings_check(struct rt_phone_settings *settings, struct rt_error *err);
 /* Undoes what a run changed and, unless `of_run`, all else too. Appends the name of each setting to
  * `names`. What fails stays in the record, for another try. */
 bool rt_settings_restore(struct rt_phone_settings *settings, struct rt_arena *arena,

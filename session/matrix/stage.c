@@ -86,9 +86,16 @@ static bool prepare(struct rt_stagehand *stagehand, const char *app, struct rt_e
     bool changed;
     stage->look.app = app;
     stage->has_begun = true;
-    return rt_cell_clear(&stage->place, err) &&
-           rt_settings_apply(&stage->settings, &stage->look, &changed, err) &&
-           (!changed || rt_await_redraw(stage->device, err));
+    bool ok = rt_cell_clear(&stage->place, err) &&
+              rt_settings_apply(&stage->settings, &stage->look, &changed, err) &&
+              (!changed || rt_await_redraw(stage->device, err));
+    if (!ok && err->code == RT_TIMEOUT) /* which would count against the app */
+        err->code = RT_ADB_FAILED;
+    return ok;
+}
+
+static bool check(struct rt_stagehand *stagehand, struct rt_error *err) {
+    return rt_settings_check(&((struct rt_stage *)stagehand)->settings, err);
 }
 
 static bool keep(struct rt_stagehand *stagehand, const struct rt_shot *shot, struct rt_error *err) {
@@ -103,7 +110,7 @@ struct rt_stage *rt_stage_open(const struct rt_matrix *matrix, const struct rt_m
                                struct rt_device *device) {
     struct rt_stage *stage = rt_alloc(sizeof *stage);
     *stage = (struct rt_stage){
-        .stagehand = {prepare, keep},
+        .stagehand = {prepare, keep, check},
         .matrix = matrix,
         .label = which->label,
         .device = device,
