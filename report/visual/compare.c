@@ -34,6 +34,7 @@ struct job {
     struct rt_buf files[2];
     struct rt_image frames[2];
     struct rt_screen *trees[2];
+    struct rt_error fault; /* of this computer, which says nothing of the frames */
 };
 
 static void give_up(struct job *job, enum rt_change_status status, const char *why) {
@@ -45,6 +46,8 @@ static void give_up(struct job *job, enum rt_change_status status, const char *w
 }
 
 static void damaged(struct job *job, enum rt_side side, const struct rt_error *err) {
+    if (err->code == RT_UNAVAILABLE)
+        job->fault = *err;
     give_up(job, RT_CHANGE_DAMAGED,
             rt_arena_printf(job->arena, "%s: %s", rt_side_names[side], err->message));
 }
@@ -302,6 +305,10 @@ bool rt_compare_frames(struct rt_frames frames, struct rt_compare_options option
             compare_pair(&job, is_one_build);
         comparison->totals[change.status]++;
         RT_PUSH(arena, *comparison, change);
+        if (job.fault.code) {
+            *err = job.fault;
+            return false;
+        }
     }
     group(comparison);
     return !rt_cancelled() || rt_fail(err, RT_INTERRUPTED, "interrupted");

@@ -58,8 +58,8 @@ struct rt_compare_options {
     bool draws_frames;    /* small copies; also lets a single build stand alone */
 };
 
-/* Reads every frame. One that cannot be read is a status, so only RT_INTERRUPTED fails it. The
- * frames' texts must outlive the comparison; free that either way. */
+/* Reads every frame. A damaged one is a status, so only RT_INTERRUPTED and a fault of this computer
+ * (RT_UNAVAILABLE) fail it. The frames' texts must outlive the comparison; free that either way. */
 bool rt_compare_frames(struct rt_frames frames, struct rt_compare_options options,
                        struct rt_comparison *comparison, struct rt_error *err);
 void rt_comparison_free(struct rt_comparison *comparison);
