@@ -146,6 +146,8 @@ int rt_heal(struct rt_healing *healing, const struct rt_suite *suite,
      * replay from the start. */
     for (int replays = 1;; replays++) {
         status = replay(&h, *suite, err);
+        if (healing->reference->unread.code)
+            *err = healing->reference->unread;
         if (err->code != RT_OK || (status != 0 && status != rt_code_exit(RT_FAILED)))
             break;
         if (h.has_repair && is_new(&h) && replays < MOST_REPLAYS) {

@@ -106,7 +106,8 @@ void rt_tape_close(struct rt_tape *tape) {
 static bool read_blob(struct rt_tape *tape, int64_t number, struct rt_buf *out,
                       struct rt_error *err) {
     sqlite3_stmt *row = NULL;
-    bool ok = sqlite3_prepare_v2(tape->database, "SELECT size, data FROM blobs WHERE id = ?", -1,
+    bool ok = !tape->unread.code &&
+              sqlite3_prepare_v2(tape->database, "SELECT size, data FROM blobs WHERE id = ?", -1,
                                  &row, NULL) == SQLITE_OK &&
               sqlite3_bind_int64(row, 1, number) == SQLITE_OK && sqlite3_step(row) == SQLITE_ROW;
     if (ok) {
@@ -120,7 +121,11 @@ static bool read_blob(struct rt_tape *tape, int64_t number, struct rt_buf *out,
         rt_buf_resize(out, out->size + (ok ? size : 0));
     }
     sqlite3_finalize(row);
-    return ok || rt_store_unread(tape->database, tape->path, "a screen cannot be unpacked", err);
+    if (!ok && !tape->unread.code)
+        rt_store_unread(tape->database, tape->path, "a screen cannot be unpacked", &tape->unread);
+    if (!ok && err)
+        *err = tape->unread;
+    return ok;
 }
 
 struct rt_screen *rt_tape_screen(struct rt_tape *tape, int64_t number, struct rt_error *err) {

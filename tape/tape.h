@@ -104,6 +104,7 @@ struct rt_tape {
     RT_LIST(struct rt_tape_record) records;
     struct rt_arena arena;
     struct sqlite3 *database;
+    struct rt_error unread; /* of the first read that failed; all later ones fail with it */
 };
 
 /* Checks the whole file. NULL, with RT_BAD_FILE, if it is no tape, is damaged, or is newer. */
