@@ -4,8 +4,8 @@
 #include "agent/keep/moves.h"
 #include "base/regex.h"
 #include "base/text.h"
+#include "compiler/format/selector.h"
 #include "recorder/chooser.h"
-#include "screen/describe.h"
 #include "screen/keycodes.h"
 #include "screen/pattern.h"
 
@@ -17,6 +17,8 @@ struct composer {
     struct rt_arena *arena;
     struct rt_tape *tape;
     const struct rt_composition *plan;
+    const char
+        *app; /* the flow's, which is the one that its start stops; NULL if the first will do */
     RT_LIST(struct rt_tape_record) records; /* of the copy */
     struct rt_pairs typed;                  /* the parameters that a step types */
 };
@@ -90,37 +92,61 @@ static struct rt_move *find_entry(struct composer *c, struct rt_moves moves) {
     return NULL;
 }
 
-/* Makes the flow independent of what is on the screen when it begins. */
-static void add_start(struct composer *c, struct rt_moves moves, int64_t first_screen) {
-    struct rt_move *entry = find_entry(c, moves);
-    const char *app = package_on(c, entry ? entry->after : first_screen);
-    for (struct rt_move *move = moves.items; entry && move < entry; move++)
-        move->is_dropped = true;
-    if (!entry && is_app(app)) {
+/* For an app that no launch opens, but a link, an intent or a notification. */
+static void add_stop(struct composer *c, struct rt_moves moves, const struct rt_move *from) {
+    for (const struct rt_move *move = from; move && move < moves.items + moves.count; move++) {
+        const char *app = move->is_dropped ? "" : package_on(c, move->after);
+        if (is_app(app)) {
+            c->app = app;
+            add(c, (struct rt_tape_record){RT_RECORD_CONTROL, .name = app,
+                                           .status = c->plan->clears ? RT_CONTROL_CLEAR
+                                                                     : RT_CONTROL_STOP});
+            return;
+        }
+    }
+}
+
+/* Turns a launch, or a tap on the home screen that opened `app`, into a cold start. */
+static void make_cold(struct composer *c, struct rt_tape_record *start, const char *app) {
+    struct rt_tape_record was = *start;
+    *start = cold_start(c, was.kind == RT_RECORD_CONTROL ? was.name : app);
+    start->flags |= was.flags & RT_RECORD_CLEAR;
+    start->pairs = was.flags & RT_RECORD_CLEAR || was.pairs.count > 0 ? was.pairs : start->pairs;
+    start->extras = was.extras;
+    start->began = was.began;
+    start->time = was.time;
+    start->step = was.step;
+}
+
+/* For a goal that began on `first_screen` without opening an app. */
+static void start_where_it_began(struct composer *c, struct rt_moves moves, int64_t first_screen) {
+    const char *app = package_on(c, first_screen);
+    if (is_app(app)) {
         if (!c->plan->keeps_course)
             add_check(
                 c, "# The goal began inside the app, so the flow needs it to open on that page.");
         add(c, cold_start(c, app));
         add(c, (struct rt_tape_record){RT_RECORD_SCREEN, .screen = first_screen});
-    } else if (!entry && !c->plan->keeps_course) {
+    } else if (!c->plan->keeps_course) {
+        add_stop(c, moves, moves.items);
         add(c, (struct rt_tape_record){RT_RECORD_GESTURE,
                                        .gesture = {RT_GESTURE_KEY, .key = RT_KEYCODE_HOME}});
-    } else if (entry && rt_move_is_control(entry, RT_CONTROL_OPEN_LINK)) {
-        if (is_app(app))
-            add(c, (struct rt_tape_record){RT_RECORD_CONTROL, .name = app,
-                                           .status = c->plan->clears ? RT_CONTROL_CLEAR
-                                                                     : RT_CONTROL_STOP});
-    } else if (entry && !(entry->record->flags & RT_RECORD_STOP)) {
-        struct rt_tape_record was = *entry->record, *start = entry->record;
-        *start = cold_start(c, was.kind == RT_RECORD_CONTROL ? was.name : app);
-        start->flags |= was.flags & RT_RECORD_CLEAR;
-        start->pairs =
-            was.flags & RT_RECORD_CLEAR || was.pairs.count > 0 ? was.pairs : start->pairs;
-        start->extras = was.extras;
-        start->began = was.began;
-        start->time = was.time;
-        start->step = was.step;
     }
+}
+
+/* Makes the flow independent of what is on the screen when it begins. */
+static void add_start(struct composer *c, struct rt_moves moves, int64_t first_screen) {
+    struct rt_move *entry = find_entry(c, moves);
+    if (!entry) {
+        start_where_it_began(c, moves, first_screen);
+        return;
+    }
+    for (struct rt_move *move = moves.items; move < entry; move++)
+        move->is_dropped = true;
+    if (rt_move_is_control(entry, RT_CONTROL_OPEN_LINK))
+        add_stop(c, moves, entry);
+    else if (!(entry->record->flags & RT_RECORD_STOP))
+        make_cold(c, entry->record, package_on(c, entry->after));
 }
 
 /* Parameters. */
@@ -298,20 +324,15 @@ static bool write_copy(struct composer *c, const char *path, struct rt_error *er
 
 bool rt_compose(struct rt_arena *arena, struct rt_tape *session, const struct rt_composition *plan,
                 const char *path, struct rt_saved *saved, struct rt_error *err) {
-    struct composer c = {arena, session, plan};
+    struct composer c = {arena, session, plan, plan->app};
     for (size_t i = 0; i < plan->legs.count; i++)
         add_leg(&c, &plan->legs.items[i]);
     struct rt_tape *tape = write_copy(&c, path, err) ? rt_tape_open(path, err) : NULL;
     *saved = (struct rt_saved){.yaml = ""};
-    bool ok = tape && (!rt_has_steps(tape) || rt_save_goal(arena, tape, saved, err));
+    bool ok = tape && (!rt_has_steps(tape) || (c.app ? rt_save_part(arena, tape, c.app, saved, err)
+                                                     : rt_save_goal(arena, tape, saved, err)));
     rt_tape_close(tape);
-    if (!ok)
-        return false;
-    saved->yaml = selectors_with_parameters(&c, saved->yaml);
-    size_t kept = 0; /* rt_save takes every comment for a warning */
-    for (size_t i = 0; i < saved->warnings.count; i++)
-        if (!rt_regex_test(saved->warnings.items[i], "\\Astep \\d+: Goal: "))
-            saved->warnings.items[kept++] = saved->warnings.items[i];
-    saved->warnings.count = kept;
-    return true;
+    if (ok)
+        saved->yaml = selectors_with_parameters(&c, saved->yaml);
+    return ok;
 }

@@ -5,8 +5,6 @@
 
 #include "recorder/save.h"
 
-#define RT_GOAL_COMMENT "# Goal: "
-
 /* The records of one goal. */
 struct rt_leg {
     const char *goal;    /* masked, on one line */
@@ -22,6 +20,7 @@ struct rt_composition {
     struct rt_legs legs; /* one or more, each starting where the one before it ends */
     struct rt_pairs parameters;
     const struct rt_mask *mask; /* all secrets, some of which the session learnt of late; or NULL */
+    const char *app;            /* of the flow that a part goes into */
     bool is_part;      /* of a flow that is there: it gets no start and no comment on its goal */
     bool is_open;      /* a part after which that flow goes on, so that it gets no evidence */
     bool clears;       /* its start clears the app's data */

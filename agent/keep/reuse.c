@@ -166,11 +166,13 @@ static bool replace_steps(struct reuser *r, size_t end, const char *goal, bool w
     struct rt_saved saved;
     const char *copy;
     if (!rt_keep_mark(keep, &leg.end) ||
-        !rt_keep_compose(
-            keep,
-            (struct rt_composition){
-                {&leg, 1}, known_parameters(r), .is_part = true, .is_open = !with_evidence},
-            &copy, &saved))
+        !rt_keep_compose(keep,
+                         (struct rt_composition){{&leg, 1},
+                                                 known_parameters(r),
+                                                 .app = r->program->config.app_id,
+                                                 .is_part = true,
+                                                 .is_open = !with_evidence},
+                         &copy, &saved))
         return false;
     unlink(copy);
     note_losses(r, end, &saved);

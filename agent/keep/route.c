@@ -1,9 +1,9 @@
 #include "agent/keep/route.h"
 
-#include "agent/keep/compose.h"
 #include "base/regex.h"
 #include "base/template.h"
 #include "base/text.h"
+#include "recorder/save.h"
 #include "screen/keycodes.h"
 #include "screen/touch.h"
 

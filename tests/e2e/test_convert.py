@@ -83,6 +83,19 @@ def test_every_mistake_is_reported_at_its_place(retap):
     assert not (retap.folder / "out.yaml").exists()
 
 
+@pytest.mark.parametrize("command", ["convert", "check", "run", "agent --flow", "merge"])
+def test_a_file_that_is_no_flow_is_not_quoted(retap, command):
+    files = {
+        "w.json": '{"steps": [{"goal": "Sign in", "formData": {"Password": "hunter2"}}]}',
+        "bad.json": '{"token" "hunter2"}',
+        ".env": "KEY=hunter2\n",
+    }
+    for name, text in files.items():
+        done = retap(*command.split(), retap.write(name, text), status=2)
+        said = done.stdout + done.stderr
+        assert name in said and "hunter2" not in said
+
+
 def test_a_file_is_replaced_only_by_force(retap):
     source = retap.write("home.yaml", "- home\n")
     assert "--force" in retap("convert", source, "-o", source, status=2).stderr

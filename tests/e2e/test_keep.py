@@ -63,6 +63,13 @@ def test_a_goal_is_saved_without_its_dead_ends(agent, phone, retap):
     retap("run", "cart.yaml", "--tape", "cart.tape", status=0)
 
 
+def test_an_app_that_an_intent_opened_starts_cold_too(agent, phone, retap):
+    way = [act("launch", package=SHOP, uri="shop://cart"), DONE]
+    agent(way, "open the cart", "--save", "cart.yaml")
+    header, steps = yaml.safe_load_all((retap.folder / "cart.yaml").read_text())
+    assert (header["appId"], steps[0]) == (SHOP, "stopApp")
+
+
 def test_a_workflows_form_becomes_parameters(agent, phone, retap):
     way = [tap("Browse as guest"), act("type", on="search", text="Amber Kettle")]
     way += [tap("product"), tap("Add to cart"), DONE, tap("View cart"), tap("Checkout")]
@@ -202,6 +209,11 @@ def test_a_new_page_adds_a_step_and_skips_none(reuse, retap):
     assert patched(retap, "lamp.yaml", done.summary["patch"]) == expected
 
 
+def test_a_patch_names_another_app_that_it_launches(reuse, retap):
+    way = [act("launch", package="com.example.bank"), tap("Take")]
+    assert 'appId: "com.example.bank"' in reuse(way, shop(add="Take")).summary["patch"]
+
+
 def test_a_step_that_the_app_has_lost_goes(reuse, retap):
     flow = FLOW.replace("- tapOn: Pay", "- tapOn: Gift wrap\n- tapOn: Pay")
     reuse([tap("Pay")], shop(), "--write", flow=flow)
@@ -249,6 +261,8 @@ def test_a_goal_on_a_tape_is_saved_once_and_then_reused(agent, retap):
     assert "--force" in agent([], *flags, status=2).stderr
     agent(None, *flags, "--reuse")
     agent(None, *flags[1:], "--reuse")
+    again = retap("save", "again.yaml", "--tape", "new/lamp.tape", status=0)
+    assert not again.stderr and (retap.folder / "again.yaml").read_text() == flow
 
 
 def test_a_goal_that_needs_no_action_says_that_its_evidence_is_weak(agent, retap):
