@@ -25,10 +25,8 @@ struct merger {
 
 static bool find_files(struct merger *m, const char *folder, int depth, struct rt_strings *files) {
     const char *own = rt_path_join(m->arena, folder, RT_RESULTS_FILE);
-    if (rt_is_file(own)) {
+    if (rt_is_file(own))
         RT_PUSH(m->arena, *files, own);
-        return true;
-    }
     struct rt_strings names;
     if (!rt_list_folder(m->arena, folder, &names, m->err))
         return false;

@@ -1,6 +1,7 @@
 #include "session/suite.h"
 
 #include "base/file.h"
+#include "base/spare.h"
 #include "base/text.h"
 #include "recorder/save.h"
 #include "recorder/successor.h"
@@ -55,11 +56,25 @@ static void warn(const struct run *run, const struct rt_error *err) {
     run->suite->phone.warn(run->suite->phone.warn_context, err->message);
 }
 
-/* Evidence that cannot be kept leaves the verdict alone, unless the user asked for that file. */
-static void finish_tape(struct run *run, struct rt_tape_writer *writer, const char *path) {
+/* A flow's reference is of a time when it passed, and `heal` needs it just when the flow fails. */
+static const char *tape_to_save(struct run *run, const struct rt_outcome *outcome) {
+    const char *wanted = run->suite->save_tape;
+    if (outcome->fault.kind == RT_FAILURE_NONE ||
+        !rt_is_same_file(wanted, rt_reference_tape(&run->arena, run->attempt.program->path)))
+        return wanted;
+    struct rt_error why;
+    rt_fail(&why, RT_FAILED, "the flow did not pass, so its reference %s is left as it was",
+            wanted);
+    warn(run, &why);
+    return NULL;
+}
+
+/* Evidence that cannot be kept leaves the verdict alone, unless the user asked for a `copy`. */
+static void finish_tape(struct run *run, struct rt_tape_writer *writer, const char *path,
+                        const char *copy) {
     struct rt_error err;
     bool whole = rt_tape_finish(writer, &err);
-    if (run->suite->save_tape && !(whole && rt_tape_duplicate(path, run->suite->save_tape, &err)))
+    if (copy && !(whole && rt_tape_duplicate(path, copy, &err)))
         *run->err = err;
     else if (!whole)
         warn(run, &err);
@@ -139,7 +154,7 @@ static int run_flow(struct run *run) {
     struct rt_outcome outcome;
     rt_stage_run(attempt->stage, attempt->cell, program, run->device, &options, &outcome);
     name_successor(run, program, &outcome);
-    finish_tape(run, writer, tape);
+    finish_tape(run, writer, tape, tape_to_save(run, &outcome));
     int status =
         report(run, (struct rt_flow_result){program, &outcome, folder, "", suite->tape != NULL});
     rt_outcome_free(&outcome);
