@@ -199,6 +199,16 @@ def test_the_patch_applies_to_a_name_with_a_space(agent, retap):
     assert '"Take"' in patched(retap, "my lamp.yaml", done.summary["patch"])
 
 
+def test_the_patch_applies_to_a_flow_from_windows(agent, retap):
+    path = retap.folder / "lamp.yaml"
+    flow = FLOW.replace("# Goal: buy a lamp\n", "")
+    path.write_text(flow, encoding="utf-8-sig", newline="\r\n")
+    expected = path.read_bytes().replace(b"Add # the big one", b'"Take"')
+    done = agent([tap("Take")], *REUSE, "--tape", make_tape(retap, *shop("Take")))
+    patched(retap, "lamp.yaml", done.summary["patch"])
+    assert path.read_bytes() == expected
+
+
 def test_a_new_page_adds_a_step_and_skips_none(reuse, retap):
     offer = [view("Offer"), button("No thanks"), button("Cart")]
     flow = FLOW.rstrip().replace("\n- ", "\n  - ")
