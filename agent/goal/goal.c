@@ -68,7 +68,7 @@ static bool break_off(struct pursuit *p, const struct rt_error *err) {
 /* Any other failure is the model's to mend. If the device is at fault, the next look says so. */
 static bool is_fatal(const struct rt_error *err) {
     return err->code == RT_APP_CRASHED || err->code == RT_INTERRUPTED ||
-           err->code == RT_DEVICE_LOST;
+           err->code == RT_DEVICE_LOST || err->code == RT_UNAUTHORIZED;
 }
 
 /* Looking. */
@@ -192,7 +192,7 @@ static bool follow_up(struct pursuit *p, struct rt_turn *turn, bool ok,
     struct rt_agent *agent = p->agent;
     const struct rt_decision *decision = turn->decision;
     struct rt_error err = turn->err;
-    bool goes_on = ok || !is_fatal(&err);
+    bool goes_on = ok || !(is_fatal(&err) || turn->is_in_doubt); /* the model would repeat it */
     if (goes_on && !turn->ends) {
         if (agent->limits.delay)
             agent->live->device->clock->sleep(agent->live->device->clock, agent->limits.delay);
@@ -291,6 +291,8 @@ bool rt_goal_pursue(struct rt_agent *agent, const struct rt_goal *goal,
     }
     while (goes_on)
         goes_on = take_step(&p);
+    if (result->error.code == RT_FAILED && !rt_check_unlocked(agent->live->screen, &err))
+        break_off(&p, &err);
     result->usage = usage_since(agent, before, began);
     agent->usage.time += result->usage.time;
     if (result->log)

@@ -14,6 +14,7 @@ static void overhear(struct rt_sink *sink, const struct rt_event *event) {
     next->hear(next, event);
     if (event->kind == RT_EVENT_WARNING)
         rt_buf_printf(&turn->out, "warning: %s\n", event->text);
+    turn->is_in_doubt |= event->kind == RT_EVENT_GESTURE && event->gesture.delivery == RT_UNKNOWN;
     if (event->kind == RT_EVENT_SHELL && turn->hears_shell)
         rt_buf_printf(&turn->out, "%s%s", event->shell.out, event->shell.err);
 }

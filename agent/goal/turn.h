@@ -22,6 +22,7 @@ struct rt_turn {
     bool ends, gave_up; /* the goal */
     const char *evidence;
     bool wants_picture; /* with the next prompt */
+    bool is_in_doubt;   /* a gesture failed, and may have landed */
 
     /* agent/goal/turn.c's own. */
     struct rt_sink sink, *next_sink;

@@ -166,7 +166,10 @@ static void end_worker(struct server *s) {
         continue;
     if (!s->result && !s->kill_at) {
         struct rt_error err;
-        rt_fail(&err, RT_INTERNAL, "the call ended without a result (wait status %d)", status);
+        if (WIFSIGNALED(status))
+            rt_fail(&err, RT_INTERNAL, "the call was killed by signal %d", WTERMSIG(status));
+        else /* by rt_out_of_memory or the handler of crashes, which tell only stderr */
+            rt_fail(&err, RT_INTERNAL, "the call ran out of memory, or crashed");
         rt_hint(&err, "it may have acted: look with `ui` before you repeat it");
         s->result = rt_mcp_failure(s->calls[0].revision, &err);
     }
