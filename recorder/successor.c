@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "compiler/index.h"
 #include "recorder/chooser.h"
 #include "recorder/labels.h"
 #include "recorder/likeness.h"
@@ -23,10 +24,12 @@
 #define SAME_PAGE 0.35
 #define MOST_COMPARED 400 /* named nodes of a page */
 
-/* A node, and the screen that it is on. */
+/* A node, and what its screen says of it. */
 struct placed {
-    const struct rt_screen *screen;
     const struct rt_node *node;
+    bool has_own_id; /* an id that rows share, or that Android gave, is no name of one element */
+    bool is_in_list, takes_touches;
+    int before, after; /* how many of its listed siblings of the same class */
 };
 
 struct score {
@@ -44,43 +47,42 @@ static bool is_named(const struct rt_node *node) {
     return node->listed && !rt_rect_is_empty(node->bounds) && (*node->id || *name_of(node));
 }
 
-/* An id that rows share, or that Android gave, is no name of one element. */
-static bool has_own_id(struct placed at) {
-    if (!*at.node->id || rt_starts_with(at.node->id, "android:id/"))
-        return false;
-    for (int i = 0; i < at.screen->node_count; i++)
-        if (&at.screen->nodes[i] != at.node && rt_equal(at.screen->nodes[i].id, at.node->id))
-            return false;
-    return true;
-}
-
-static bool is_in_list(struct placed at) {
-    const struct rt_node *nodes = at.screen->nodes;
-    for (int i = at.node->parent; i >= 0; i = nodes[i].parent)
-        if (rt_is_list(&nodes[i]))
-            return true;
-    return false;
-}
-
-static bool takes_touches(struct placed at) {
-    for (int i = rt_node_index(at.screen, at.node); i >= 0; i = at.screen->nodes[i].parent)
-        if (rt_node_is(&at.screen->nodes[i], RT_NODE_CLICKABLE | RT_NODE_LONG_CLICKABLE))
-            return true;
-    return false;
-}
-
-/* How many of its siblings of the same class come before it (x) and after it (y). */
-static struct rt_point slot_of(struct placed at) {
-    struct rt_point slot = {0, 0};
-    const struct rt_node *nodes = at.screen->nodes;
-    int parent = at.node->parent;
-    for (int i = parent + 1; parent >= 0 && i < nodes[parent].end; i = nodes[i].end) {
-        if (nodes[i].listed && rt_equal(nodes[i].class_name, at.node->class_name)) {
-            slot.x += &nodes[i] < at.node;
-            slot.y += &nodes[i] > at.node;
-        }
+static int *counter(struct rt_arena *arena, struct rt_index *counters, const char *key) {
+    int *count = rt_index_get(counters, key);
+    if (!count) {
+        count = RT_NEW(arena, int);
+        rt_index_put(arena, counters, key, count);
     }
-    return slot;
+    return count;
+}
+
+/* One for each node. */
+static struct placed *survey(struct rt_arena *arena, const struct rt_screen *screen) {
+    struct placed *all = RT_NEW_ARRAY(arena, struct placed, screen->node_count);
+    int **kin = RT_NEW_ARRAY(arena, int *, screen->node_count);
+    struct rt_index ids = {0}, kinds = {0};
+    for (int i = 0; i < screen->node_count; i++) {
+        const struct rt_node *node = &screen->nodes[i];
+        ++*counter(arena, &ids, node->id);
+        kin[i] =
+            counter(arena, &kinds, rt_arena_printf(arena, "%d %s", node->parent, node->class_name));
+        all[i] = (struct placed){
+            node, .takes_touches = rt_node_is(node, RT_NODE_CLICKABLE | RT_NODE_LONG_CLICKABLE)};
+        if (node->parent < 0)
+            continue;
+        all[i].is_in_list =
+            all[node->parent].is_in_list || rt_is_list(&screen->nodes[node->parent]);
+        all[i].takes_touches |= all[node->parent].takes_touches;
+        all[i].before = *kin[i];
+        *kin[i] += node->listed;
+    }
+    for (int i = 0; i < screen->node_count; i++) {
+        const struct rt_node *node = &screen->nodes[i];
+        all[i].has_own_id = *node->id && !rt_starts_with(node->id, "android:id/") &&
+                            *counter(arena, &ids, node->id) == 1;
+        all[i].after = node->parent < 0 ? 0 : *kin[i] - all[i].before - node->listed;
+    }
+    return all;
 }
 
 static bool is_near(int a, int b) {
@@ -91,38 +93,40 @@ static struct score compare(struct placed old, struct placed new) {
     const struct rt_node *a = old.node, *b = new.node;
     struct score score = {0};
     if (((a->flags ^ b->flags) & (RT_NODE_EDITABLE | RT_NODE_PASSWORD)) ||
-        takes_touches(old) != takes_touches(new))
+        old.takes_touches != new.takes_touches)
         return score;
     const char *id_a = rt_node_short_id(a), *id_b = rt_node_short_id(b);
     double labels = rt_names_likeness(name_of(a), name_of(b));
     score.same_label = *name_of(a) && rt_equal(name_of(a), name_of(b));
-    score.same_id = rt_equal(id_a, id_b) && has_own_id(old) && has_own_id(new) && !is_in_list(old);
+    score.same_id = rt_equal(id_a, id_b) && old.has_own_id && new.has_own_id && !old.is_in_list;
     score.names = score.same_label ? SAME_NAME : SIMILAR_NAME * labels;
     if (score.same_id)
         score.names += SAME_NAME;
     else if (!rt_equal(id_a, id_b))
         score.names += SIMILAR_NAME * rt_names_likeness(id_a, id_b);
 
-    struct rt_point slot_a = slot_of(old), slot_b = slot_of(new);
     bool same_class = rt_equal(a->class_name, b->class_name);
     bool same_slot =
-        same_class && a->depth == b->depth && slot_a.x == slot_b.x && slot_a.y == slot_b.y;
+        same_class && a->depth == b->depth && old.before == new.before &&old.after == new.after;
     bool same_size = is_near(rt_rect_width(a->bounds), rt_rect_width(b->bounds)) &&
                      is_near(rt_rect_height(a->bounds), rt_rect_height(b->bounds));
     score.same_place = same_slot && same_size;
     score.total =
         score.names + SAME_CLASS * same_class + SAME_SLOT * same_slot + SAME_SIZE * same_size;
     /* Another row of a list is other data, however alike the two are. */
-    if (is_in_list(old) && !score.same_label && labels < SAME_ROW)
+    if (old.is_in_list && !score.same_label && labels < SAME_ROW)
         score = (struct score){0};
     return score;
 }
 
-static bool is_claimed(struct placed old, struct placed new, double total) {
-    for (int i = 0; i < old.screen->node_count; i++) {
-        struct placed other = {old.screen, &old.screen->nodes[i]};
-        if (i != rt_node_index(old.screen, old.node) && is_named(other.node) &&
-            compare(other, new).total >= total)
+/* Whether a node of the old screen other than `old` is as much like `new`. Most often it is the one
+ * that stood where `new` stands, so the search goes outwards from there. */
+static bool is_claimed(const struct placed *then, int count, const struct rt_node *old,
+                       struct placed new, int near, double total) {
+    for (int step = 0; step < 2 * count; step++) {
+        int i = RT_MIN(near, count - 1) + (step % 2 ? -(step + 1) / 2 : step / 2);
+        if (i >= 0 && i < count && then[i].node != old && is_named(then[i].node) &&
+            compare(then[i], new).total >= total)
             return true;
     }
     return false;
@@ -136,17 +140,19 @@ static const char *reason_for(struct score score) {
 
 struct rt_successor rt_successor_of(const struct rt_screen *then, const struct rt_node *old,
                                     const struct rt_screen *now) {
-    struct placed from = {then, old}, best = {now, NULL};
+    struct rt_arena arena = {0};
+    const struct placed *olds = survey(&arena, then), *news = survey(&arena, now);
+    struct placed from = olds[rt_node_index(then, old)], best = {0};
     struct score score = {0};
     double second = 0;
     for (int i = 0; i < now->node_count; i++) {
-        struct placed candidate = {now, &now->nodes[i]};
+        struct placed candidate = news[i];
         if (!is_named(candidate.node) ||
             now->windows[candidate.node->window].type != then->windows[old->window].type)
             continue;
         struct score other = compare(from, candidate);
         if ((other.names < ENOUGH_NAME && !other.same_place) || other.total <= second ||
-            is_claimed(from, candidate, other.total))
+            is_claimed(olds, then->node_count, old, candidate, i, other.total))
             continue;
         second = RT_MIN(score.total, other.total);
         if (other.total > score.total) {
@@ -154,6 +160,7 @@ struct rt_successor rt_successor_of(const struct rt_screen *then, const struct r
             best = candidate;
         }
     }
+    rt_arena_destroy(&arena);
     if (!best.node || score.total - second < MARGIN ||
         (*name_of(old) && *name_of(best.node) &&
          rt_names_conflict(name_of(old), name_of(best.node))))
