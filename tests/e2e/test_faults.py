@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from mishaps import suffer
 from oracle import Wrong, judge
-from rig import Fault
+from plan import Fault
 from trials import ALL_FAULTS, Trials
 from workloads import APP, WORKLOADS, Workload
 
@@ -34,6 +34,10 @@ def test_a_slice_of_every_fault(name):
         ("import", "sigkill"),
         ("save", "write_once"),
         ("compile", "allocation_once"),
+        ("diff", "read_once"),
+        ("heal", "read_once"),
+        ("agent", "read_once"),
+        ("agent", "call_dropped"),
     ],
 )
 def test_at_every_call(name, fault):
@@ -42,10 +46,39 @@ def test_at_every_call(name, fault):
     assert injected and not wrong
 
 
-def test_memory_runs_out_under_the_script_engine():
-    with Trials(WORKLOADS["run_script"]) as trials:
-        injected, wrong = trials.sweep("memory_exhausted", 40)
+@pytest.mark.parametrize(
+    ("name", "fault", "most"),
+    [
+        ("run_script", "memory_exhausted", 40),
+        ("run_matrix", "server_restarted", 30),
+        ("run_matrix", "call_stalled", 8),
+        ("run_matrix", "phone_disk_full", 8),
+        ("run_matrix", "screen_locked", 3),
+        ("agent", "injection_refused", 3),
+        ("agent", "screen_locked", 3),
+        ("mcp", "allocation_once", 5),
+        ("mcp", "sigkill", 5),
+    ],
+)
+def test_at_some_calls(name, fault, most):
+    with Trials(WORKLOADS[name]) as trials:
+        injected, wrong = trials.sweep(fault, most)
     assert injected and not wrong
+
+
+def test_the_allocations_of_a_stretch_fail_alike():
+    with Trials(WORKLOADS["fmt"]) as trials:
+
+        def event(number):
+            scene = trials.play(Fault("allocation_once", number))
+            return scene.ending.status, scene.ending.err, sorted(scene.files.values(), key=str)
+
+        numbers = sorted(number for stretch in trials.stretches for number in stretch)
+        assert numbers == [made.number for made in trials.clean.ending.allocations]
+        assert len(trials.stretches) < len(numbers) / 2
+        for first, *others in trials.stretches:
+            wanted = event(first)
+            assert all(event(number) == wanted for number in others[::5])
 
 
 @pytest.mark.parametrize("fault", ["server_restarted", "helper_killed", "phone_disk_full"])
@@ -117,10 +150,16 @@ def test_the_oracle_refuses_each_kind_of_wrong_ending(tmp_path):
         "history lost": sql(history, "DELETE FROM runs"),
         "history has": sql(history, "UPDATE runs SET status = 'failed' WHERE id = 2"),
         "left behind": files("saved.tape.1.part", b""),
+        "report.html is damaged": files("report.html", b"<html><body>"),
+        "settings stay": replace(lost, settled=[{"night": "yes"}]),
+        "to their guard in silence": replace(clean, settings=[{"night": "yes"}]),
     }
     judge(trials.workload, "cable_pulled", trials.before, clean, lost)
     for words, scene in wrongs.items():
         with pytest.raises(Wrong, match=words):
             judge(trials.workload, "cable_pulled", trials.before, clean, scene)
+    with pytest.raises(Wrong, match="it printed"):
+        quiet = replace(clean, ending=replace(clean.ending, out=""))
+        judge(replace(trials.workload, prints=True), "read_once", trials.before, clean, quiet)
     with pytest.raises(Wrong, match="passed falsely"):
         judge(WORKLOADS["run_crash"], "cable_pulled", trials.before, clean, clean)

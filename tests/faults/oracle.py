@@ -12,6 +12,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from rig import Ending
+from toy_settings import USERS
 
 MEMORY = {10: "memory"}
 # glibc's loader ends the process by itself, and no program can come between.
@@ -34,7 +35,7 @@ EXITS = {
     },
     "descriptor_once": DESCRIPTORS,
     "descriptors_exhausted": DESCRIPTORS,
-    "sigkill": {10: "worker"},
+    "sigkill": {10: "worker|was killed"},
     "call_stalled": STALLED,
     "reply_stalled": STALLED,
     "cable_pulled": CABLE,
@@ -50,6 +51,7 @@ EXITS = {
 # A process that ends at once cannot remove the file that it was about to rename.
 ABRUPT = {"sigkill", "allocation_once", "memory_exhausted"}
 DRAFT = re.compile(r"\.(tmp|part)(-journal)?$")
+STEP_LOST = "session.tape: cannot write the tape"  # a verb's warning
 DEEDS = ("gesture", "control", "check")
 
 
@@ -69,9 +71,10 @@ class Scene:
     ending: Ending
     files: dict
     journals: list
+    settings: list  # of each phone as retap ended
+    settled: list  # and once the shells that guard them have ended too
 
 
-@lru_cache(256)
 def rows(database, journal, query):
     """From a copy, so that it is still for retap to roll back what a killed writer left."""
     with tempfile.TemporaryDirectory() as folder:
@@ -89,22 +92,37 @@ def tape_deeds(content, journal):
     demand(events is not None, "it is empty")
     for place, (number, kind, data, checksum) in enumerate(events, 1):
         demand(number == place and zlib.crc32((kind + data).encode(), place) == checksum, "events")
-    return [(kind, json.loads(data).get("y")) for _, kind, data, _ in events if kind in DEEDS]
+    deeds = [(kind, json.loads(data)) for _, kind, data, _ in events if kind in DEEDS]
+    return [(kind, deed.get("y")) for kind, deed in deeds]
 
 
 def meaning(name, files):
     """What a file says, without the times in it. Raises if it is damaged."""
     content, journal = files.get(name), files.get(f"{name}-journal", b"")
-    if not isinstance(content, bytes):
-        return content
-    if name.endswith(".tape"):
+    return parsed(Path(name).suffix, content, journal) if isinstance(content, bytes) else content
+
+
+def json_meaning(value):
+    if "flows" in value:
+        return [(flow["name"], flow["status"]) for flow in value["flows"]]
+    return value.get("outcome", value)
+
+
+@lru_cache(256)
+def parsed(suffix, content, journal):
+    if suffix == ".tape":
         return tape_deeds(content, journal)
-    if name.endswith(".db"):
+    if suffix == ".db":
         steps = "SELECT count(*) FROM steps WHERE run = id"
         return sorted(rows(content, journal, f"SELECT name, status, ({steps}) FROM runs") or [])
-    if name.endswith(".json"):
-        return [(flow["name"], flow["status"]) for flow in json.loads(content)["flows"]]
-    if name.endswith(".xml"):
+    if suffix == ".json":
+        return json_meaning(json.loads(content))
+    if suffix == ".html":
+        demand(content.rstrip().endswith(b"</html>"), "it is cut short")
+        return re.findall(rb'class="totals">([^<]*)', content), re.findall(rb"<(\w+)", content)
+    if suffix == ".md":
+        return re.sub(rb"[\d.]+ m?s\b", b"", content)
+    if suffix == ".xml":
         return [element.tag for element in ElementTree.fromstring(content).iter()]
     return content
 
@@ -120,6 +138,15 @@ def starts(whole, part):
     return whole[: len(part)] == part
 
 
+def acts(deeds):
+    return [deed for deed in deeds if deed[0] != "check"]
+
+
+def is_within(whole, part):
+    rest = iter(whole)
+    return all(item in rest for item in part)
+
+
 def check_exit(workload, fault, ending):
     demand(ending.status is not None, "it hung")
     if fault == "sigkill" and ending.status == -9:
@@ -130,7 +157,10 @@ def check_exit(workload, fault, ending):
     if EXITS.get(fault) is MEMORY and ending.status == LOADER[0] and LOADER[1] in ending.err:
         return
     demand(ending.status != 0, "it passed falsely")
-    words = EXITS.get(fault, LOST).get(ending.status)
+    exits = EXITS.get(fault, LOST)
+    if workload.has_workers and 4 in exits:  # the last device is out, for whatever reason
+        exits = exits | {8: exits[4]}
+    words = exits.get(ending.status)
     demand(words, f"it exited with {ending.status}")
     demand(re.search(words, ending.err), f"its error does not speak of {words}")
     demand("hint: " in ending.err, "its error has no hint")
@@ -154,9 +184,8 @@ def check_shared_journals(clean, scene, is_complete):
 
     wanted, made = attempts(clean.journals), attempts(scene.journals)
     demand(all(starts(wanted[0], attempt) for attempt in made), f"the phones got {made}")
-    demand(
-        len(made) <= len(wanted) or "queue" in scene.ending.err, "a flow was repeated in silence"
-    )
+    has_told = re.search("queue|warning: the worker", scene.ending.err)
+    demand(len(made) <= len(wanted) or has_told, "a flow was repeated in silence")
     demand(made.count(wanted[0]) >= len(wanted) or not is_complete, f"the phones got only {made}")
 
 
@@ -171,8 +200,24 @@ def is_partial_recording(workload, name, new, now):
     return workload.finger and now and name.startswith("saved.") and starts(new, now)
 
 
+def has_warned(clean, scene, sign="warning: "):
+    return scene.ending.err.count(sign) > clean.ending.err.count(sign)
+
+
+def is_page_excused(clean, scene):
+    """It also shows the steps' warnings, and a note in place of a picture that it cannot have."""
+    notes = [each.files.get("report.html", b"").count(b'class="note"') for each in (clean, scene)]
+    return notes[0] < notes[1] or has_warned(clean, scene, "warn")
+
+
+def check_settings(clean, scene, is_complete):
+    demand(all(each == USERS for each in scene.settled), f"the settings stay {scene.settled}")
+    if is_complete and not has_warned(clean, scene):
+        demand(scene.settings == scene.settled, "it left the settings to their guard in silence")
+
+
 def check_files(workload, fault, before, clean, scene, is_complete):
-    is_silent = is_complete and "warning: " not in scene.ending.err
+    is_silent = is_complete and not has_warned(clean, scene)
     for name in {*before, *scene.files, *(n for n in clean.files if not n.startswith("home/runs"))}:
         if DRAFT.search(name):
             demand(fault in ABRUPT or name not in scene.files, f"{name} was left behind")
@@ -182,12 +227,22 @@ def check_files(workload, fault, before, clean, scene, is_complete):
         if not is_users and not name.endswith((".db", "/session.tape")):
             continue
         old, new = meaning(name, before), meaning(name, clean.files)
-        if is_complete and (is_users or is_silent):
+        if name == "report.html" and is_complete and is_page_excused(clean, scene):
+            demand(now and now[0] == new[0], f"{name} has another verdict")
+        elif workload.tools and name.startswith("saved.") and STEP_LOST in scene.ending.err:
+            is_tape = name.endswith(".tape")
+            demand(now == old or (is_within(new, acts(now)) if is_tape else now), f"{name} is odd")
+        elif is_complete and (is_users or is_silent):
             demand(now == new, f"{name} is not as a run without faults leaves it")
         elif name.endswith(".db"):
             check_history(old, new, now or [])
         elif name == "report.xml":
             demand(now == old or now[0] == "testsuites", f"{name} is no report")
+        elif name in ("report.html", "report.md") or name.endswith("/failed.txt"):
+            demand(now != b"", f"{name} is empty")
+        elif name.endswith("/session.tape") and old is new is None:  # it was to be saved
+            whole = acts(meaning("saved.tape", clean.files))
+            demand(is_within(whole, now or []), f"{name} is not of this session")
         elif name.endswith(".tape") and now is not None and "--save-tape" in workload.command:
             demand(now == old or starts(new, now), f"{name} is not of this run")
         else:
@@ -202,5 +257,8 @@ def judge(workload, fault, before, clean, scene):
     """Raises Wrong, with the reason."""
     check_exit(workload, fault, scene.ending)
     is_complete = scene.ending.status == workload.status
-    (check_shared_journals if workload.phones > 1 else check_journals)(clean, scene, is_complete)
+    (check_shared_journals if workload.has_workers else check_journals)(clean, scene, is_complete)
     check_files(workload, fault, before, clean, scene, is_complete)
+    check_settings(clean, scene, is_complete)
+    if is_complete and workload.prints:
+        demand(scene.ending.out == clean.ending.out, f"it printed {scene.ending.out}")

@@ -15,33 +15,16 @@ from collections import defaultdict
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
+import plan
+from mcp_client import Client
+from toy_model import ModelLink
 from toy_server import FAULTS, Link, Server
 
 HERE = Path(__file__).resolve().parent
 RETAP = HERE.parents[1] / "build/retap"
-CALLS = ["allocation", "write", "read", "descriptor", "kill"]
-# The shim's faults: which calls fail, and whether all later ones do too.
-HOST_FAULTS = {
-    "allocation_once": ("allocation", False),
-    "memory_exhausted": ("allocation", True),
-    "write_once": ("write", False),
-    "disk_full": ("write", True),
-    "read_once": ("read", False),
-    "descriptor_once": ("descriptor", False),
-    "descriptors_exhausted": ("descriptor", True),
-    "sigkill": ("kill", False),
-}
-PLAN = struct.Struct(f"{4 + len(CALLS)}q")
-CALLERS = 16384
-HANG_SECONDS = 120
+HANG_SECONDS, SURVEY_SECONDS = 120, 3600
 HANG_TOY_MS = 20 * 60 * 1000
-
-
-class Fault(NamedTuple):
-    name: str
-    number: int
 
 
 @dataclass
@@ -50,12 +33,14 @@ class Ending:
     out: str
     err: str
     calls: dict  # how many calls each fault could have struck
-    callers: memoryview = field(repr=False)  # the address that made each allocation
+    struck: int  # at which of them the fault did; 0 if it never came
+    allocations: list = field(repr=False)  # of a run without a fault
 
 
 def build_preload(name):
     source, shim = HERE / f"{name}.c", RETAP.with_name(f"{name}.so")
-    if not shim.exists() or shim.stat().st_mtime < source.stat().st_mtime:
+    changed = max(path.stat().st_mtime for path in HERE.glob("*.[ch]"))
+    if not shim.exists() or shim.stat().st_mtime < changed:
         draft = shim.with_suffix(f".{os.getpid()}")
         flags = ["-std=gnu11", "-O1", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC"]
         subprocess.run(["cc", *flags, source, "-o", draft, "-ldl"], check=True)
@@ -67,24 +52,38 @@ def pid_of(connection):
     return struct.unpack("3i", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0]
 
 
+def read(path):
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
+
+
 class Rig(ExitStack):
     def __init__(self):
         super().__init__()
         memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
         self.base = Path(self.enter_context(tempfile.TemporaryDirectory(dir=memory)))
         self.folder = self.base / "work"
-        self.adb, self.clock = self.listen("adb"), self.listen("clock")
+        self.services = {self.listen("adb"): Link, self.listen("model"): ModelLink}
+        self.clock = self.listen("clock")
         self.is_up = True
-        # The shim leads every connection to `adb`. Without it, they would find this port closed.
-        closed = self.enter_context(socket.socket())
-        closed.bind(("127.0.0.1", 0))
+        self.model_port = self.closed_port()
         self.env = {
             "LD_PRELOAD": str(build_preload("shim")),
             "FAULTS_FOLDER": str(self.base),
-            "ADB_SERVER_SOCKET": f"tcp:{closed.getsockname()[1]}",
+            "ADB_SERVER_SOCKET": f"tcp:{self.closed_port()}",
             "RETAP_HOME": str(self.folder / "home"),
             "XDG_CONFIG_HOME": str(self.base / "config"),
+            "LLM_PROVIDER": "openai",
+            "OPENAI_MODEL": "toy",
+            "OPENAI_API_KEY": "made-up-key",
+            "OPENAI_BASE_URL": f"http://127.0.0.1:{self.model_port}/openai",
         }
+
+    def closed_port(self):
+        """The shim leads every connection to a listener here. Without it, none would be made."""
+        closed = self.enter_context(socket.socket())
+        closed.bind(("127.0.0.1", 0))
+        return closed.getsockname()[1]
 
     def listen(self, name):
         listener = self.enter_context(socket.socket(socket.AF_UNIX))
@@ -106,7 +105,7 @@ class Rig(ExitStack):
         for folder, _, names in os.walk(self.folder):
             for path in (f"{folder}/{name}" for name in names):
                 name = path[len(str(self.folder)) + 1 :]
-                found[name] = os.readlink(path) if os.path.islink(path) else Path(path).read_bytes()
+                found[name] = os.readlink(path) if os.path.islink(path) else read(path)
         return found
 
     def lay_out(self, files):
@@ -117,14 +116,11 @@ class Rig(ExitStack):
             path.parent.mkdir(parents=True, exist_ok=True)
             (path.symlink_to if isinstance(content, str) else path.write_bytes)(content)
 
-    def run(self, command, phones, fault=None, finger=()):
-        """With no `phones`, time is real."""
+    def run(self, command, phones, fault=None, finger=(), tools=()):
+        """With no `phones`, time is real. `tools` are the calls of an MCP client."""
         name, number = fault or ("", 0)
-        kind, lasts = HOST_FAULTS.get(name, (None, False))
         start = max((phone.time + 50 for phone in phones.values()), default=0)
-        plan = [CALLS.index(kind) if kind else -1, number, 1 << 62 if lasts else number, start]
-        (self.base / "plan").write_bytes(PLAN.pack(*plan, *[0] * len(CALLS)))
-        os.truncate(self.base / "plan", PLAN.size + 8 * CALLERS)
+        plan.write(self.base / "plan", fault, start, self.model_port)
         pipe = subprocess.PIPE
         with subprocess.Popen(
             [RETAP, *command.split()],
@@ -137,22 +133,24 @@ class Rig(ExitStack):
             start_new_session=True,
         ) as process:
             server = Server(phones, name, number if name in FAULTS else 0, finger, quitter(process))
-            loop = Loop(self, server, process, start)
+            client = Client(tools, process.stdin) if tools else None
+            loop = Loop(self, server, process, start, client)
             has_ended = False
             try:
-                has_ended = loop.run()
+                has_ended = loop.run(SURVEY_SECONDS if fault == plan.SURVEY else HANG_SECONDS)
             finally:
                 if not has_ended:
                     os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
                 loop.close()
-        told = (self.base / "plan").read_bytes()
-        counts = dict(zip(CALLS, PLAN.unpack_from(told)[4:], strict=True))
-        callers = memoryview(told)[PLAN.size :].cast("Q")[: counts["allocation"]]
-        calls = {fault: counts[kind] for fault, (kind, _) in HOST_FAULTS.items()}
+        calls, struck, allocations = plan.read(self.base / "plan", fault in (None, plan.SURVEY))
         calls |= dict.fromkeys(FAULTS, server.calls)
+        if name in FAULTS and server.calls >= number:
+            struck = number
         out, err = (text.decode(errors="replace") for text in loop.output.values())
-        return Ending(process.returncode if has_ended else None, out, err, calls, callers)
+        status = process.returncode if has_ended else None
+        ending = Ending(status, out, err, calls, struck, allocations)
+        return client.as_command(ending) if client else ending
 
 
 def quitter(process):
@@ -166,8 +164,9 @@ def quitter(process):
 class Loop:
     """Serves one run until all of its processes have closed their output."""
 
-    def __init__(self, rig, server, process, start):
-        self.rig, self.server = rig, server
+    def __init__(self, rig, server, process, start, client):
+        self.rig, self.server, self.client = rig, server, client
+        self.stdout = process.stdout.fileno()
         self.output = {process.stdout.fileno(): b"", process.stderr.fileno(): b""}
         self.open = set(self.output)
         self.links, self.clocks = {}, {}
@@ -179,8 +178,8 @@ class Loop:
         for fd in *self.output, rig.clock:
             self.poller.register(fd, select.POLLIN)
 
-    def run(self):
-        deadline = time.monotonic() + HANG_SECONDS
+    def run(self, seconds):
+        deadline = time.monotonic() + seconds
         while self.open:
             if time.monotonic() > deadline or max(self.now.values(), default=0) > self.last_moment:
                 return False
@@ -191,6 +190,8 @@ class Loop:
     def collect(self, fd):
         data = os.read(fd, 1 << 16)
         self.output[fd] += data
+        if self.client and fd == self.stdout:
+            self.client.hear(self.output[fd])
         if not data:
             self.open.remove(fd)
             self.poller.unregister(fd)
@@ -220,9 +221,13 @@ class Loop:
         return self.now[pid]
 
     def hear(self):
-        while self.rig.adb in (ready := select.select([self.rig.adb, *self.links], [], [], 0)[0]):
-            connection = self.rig.adb.accept()[0]
-            self.links[connection] = Link(self.server, connection, self.timer(pid_of(connection)))
+        services = self.rig.services
+        while (ready := select.select([*services, *self.links], [], [], 0)[0]) and (
+            ready[0] in services
+        ):
+            connection = ready[0].accept()[0]
+            later = self.timer(pid_of(connection))
+            self.links[connection] = services[ready[0]](self.server, connection, later)
         for connection in ready:
             data = b""
             with suppress(ConnectionError):
@@ -230,6 +235,7 @@ class Loop:
             if data:
                 self.links[connection].hear(data)
             else:
+                self.links[connection].release_guard()
                 self.server.links.remove(self.links.pop(connection))
                 connection.close()
 
@@ -242,5 +248,7 @@ class Loop:
     def close(self):
         self.rig.admit(True)
         self.hear()
+        for link in self.links.values():
+            link.release_guard()
         for connection in [*self.links, *(line for line, _ in self.clocks.values())]:
             connection.close()

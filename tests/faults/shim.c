@@ -8,7 +8,9 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -26,32 +28,58 @@
 #include <time.h>
 #include <unistd.h>
 
-/* These are as in rig.py. */
-#define CALLERS 16384
+#include "fork_copy.h"
+
+/* These are as in plan.py. */
+#define MOST_NOTED 65536
+#define EACH_PROCESS 1000000
 enum kind {
     ALLOCATION,
     WRITE,
     READ,
     DESCRIPTOR,
     KILL,
-    KINDS
+    KINDS,
+    NO_FAULT = -1,
+    IN_COPIES = -2 /* each allocation fails, in a copy of the process */
 };
 
-/* The file `plan`, which all processes of a run share. Calls `first` to `last` of `kind` fail. */
+struct allocation {
+    int64_t number;
+    void *caller;
+    int64_t calls;   /* how many others its process had made */
+    uint64_t ending; /* of the copy */
+};
+
+/* The file `plan`, which all processes of a run share. Call `due` of `kind` fails, and if the fault
+ * `lasts`, all after it. Each process numbers its own allocations, from a million times its place
+ * in the order of forks. */
 struct plan {
-    int64_t kind, first, last;
+    int64_t kind, due, lasts;
     int64_t start; /* of the stand-in's time, in ms; 0 if there is no stand-in */
+    int64_t model_port;
+    _Atomic int64_t forks, struck; /* the count of that kind, when it first failed */
     _Atomic int64_t counts[KINDS];
-    void *callers[CALLERS]; /* of the first allocations */
+    struct allocation allocations[MOST_NOTED]; /* unless there is a fault */
 };
 
 static struct plan *plan;
 static const char *folder;
-static int64_t now;
+static int64_t now, child;
+static _Atomic int64_t allocations, calls; /* of this process */
 
 #define REAL(name) \
     static __typeof__(name) *real; \
     real = real ? real : (__typeof__(name) *)dlsym(RTLD_NEXT, #name)
+
+static void before_fork(void) {
+    child = ++plan->forks;
+    calls++;
+}
+
+static void in_child(void) {
+    allocations = child * EACH_PROCESS;
+}
 
 __attribute__((constructor)) static void start(void) {
     folder = getenv("FAULTS_FOLDER");
@@ -65,14 +93,19 @@ __attribute__((constructor)) static void start(void) {
         abort();
     close(fd);
     now = mapped->start;
+    pthread_atfork(before_fork, NULL, in_child);
     plan = mapped;
 }
 
 static bool is_due(enum kind kind) {
     if (!plan)
         return false;
-    int64_t number = ++plan->counts[kind];
-    return plan->kind == kind && number >= plan->first && number <= plan->last;
+    int64_t count = ++plan->counts[kind];
+    int64_t number = kind == ALLOCATION ? ++allocations : count;
+    calls += kind != ALLOCATION;
+    if (plan->kind == kind && number == plan->due)
+        plan->struck = count;
+    return plan->kind == kind && (number == plan->due || (plan->lasts && plan->struck));
 }
 
 static bool fails(enum kind kind) {
@@ -101,10 +134,25 @@ void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *old, size_t size);
 
 static bool allocation_fails(void *caller) {
-    int64_t made = plan ? plan->counts[ALLOCATION] : CALLERS;
-    if (made < CALLERS && plan->kind < 0)
-        plan->callers[made] = caller;
-    return fails(ALLOCATION);
+    static bool is_copy;
+    if (is_copy) /* it goes on, so the kernel is to kill it */
+        syscall(SYS_getpid);
+    if (!plan || plan->kind >= 0)
+        return fails(ALLOCATION);
+    struct allocation made = {++allocations, caller, calls, 0};
+    int error = errno;
+    if (plan->kind == IN_COPIES && fork_copy(&made.ending)) {
+        plan = NULL;
+        is_copy = true;
+        errno = ENOMEM;
+        return true;
+    }
+    errno = error;
+    int64_t place = plan->counts[ALLOCATION]++;
+    if (place >= MOST_NOTED)
+        abort();
+    plan->allocations[place] = made;
+    return false;
 }
 
 void *malloc(size_t size) {
@@ -139,9 +187,10 @@ int open64(const char *path, int flags, ...) __attribute__((alias("open")));
 
 /* The write that fills a disk is a short one. */
 static size_t room_for(int fd, size_t size) {
+    calls++;
     if (!size || !is_file(fd) || !write_fails())
         return size;
-    return plan->last > plan->first && plan->counts[WRITE] == plan->first ? size / 2 : 0;
+    return plan->lasts && plan->counts[WRITE] == plan->struck ? size / 2 : 0;
 }
 
 ssize_t write(int fd, const void *bytes, size_t size) {
@@ -192,12 +241,16 @@ static int connect_to(int fd, const char *name) {
 int socket(int domain, int type, int protocol) {
     if (fails(DESCRIPTOR))
         return -1;
-    return (int)syscall(SYS_socket, has_stand_in() ? AF_UNIX : domain, type, protocol);
+    return (int)(has_stand_in() ? syscall(SYS_socket, AF_UNIX, type, 0)
+                                : syscall(SYS_socket, domain, type, protocol));
 }
 
 int connect(int fd, __CONST_SOCKADDR_ARG address, socklen_t size) {
     REAL(connect);
-    return has_stand_in() ? connect_to(fd, "adb") : real(fd, address, size);
+    if (!has_stand_in())
+        return real(fd, address, size);
+    bool is_model = ntohs(address.__sockaddr_in__->sin_port) == plan->model_port;
+    return connect_to(fd, is_model ? "model" : "adb");
 }
 
 /* Lets the stand-in do all that is due, up to its next event or `until`. Each process has its own
@@ -210,6 +263,7 @@ static void pass_time(int64_t until) {
         line = (int)syscall(SYS_socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
         connect_to(line, "clock");
     }
+    calls++;
     int64_t span[] = {now, until};
     if (syscall(SYS_write, line, span, sizeof span) < 0 ||
         syscall(SYS_read, line, &now, sizeof now) != sizeof now)

@@ -1,11 +1,14 @@
 """A phone with one tiny app, as its shell and the helper see it. It journals all input."""
 
+import hashlib
 import re
 import shlex
 import struct
 import zlib
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import toy_settings
 
 APP = "dev.retap.till"
 WIDTH, HEIGHT, ROW = 1080, 2400, 200
@@ -33,12 +36,16 @@ def chunk(kind, data):
     return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
 
-PNG = (
-    b"\x89PNG\r\n\x1a\n"
-    + chunk(b"IHDR", struct.pack(">IIBBBBB", 8, 8, 8, 0, 0, 0, 0))
-    + chunk(b"IDAT", zlib.compress(bytes(9 * 8)))
-    + chunk(b"IEND", b"")
-)
+def picture_of(text, width=8, height=8):
+    """Grey stripes that no other text gives."""
+    shades = hashlib.shake_128(text.encode()).digest(height)
+    lines = b"".join(b"\0" + bytes([shade]) * width for shade in shades)
+    return (
+        b"\x89PNG\r\n\x1a\n"
+        + chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0))
+        + chunk(b"IDAT", zlib.compress(lines))
+        + chunk(b"IEND", b"")
+    )
 
 
 class Row(NamedTuple):
@@ -61,6 +68,9 @@ class ToyPhone:
     has_dex: bool = False
     helper_runs: bool = False
     troubles: set = field(default_factory=set)
+    is_renamed: bool = False  # the app's next build has other words on its buttons
+    settings: dict = field(default_factory=lambda: toy_settings.USERS)
+    guards: list = field(default_factory=list)  # of (time, script), once their connections closed
 
     def screen(self):
         """The package in front, and its rows."""
@@ -73,9 +83,9 @@ class ToyPhone:
         focus = 0 if self.name is None else FOCUSED
         return APP, [
             Row("count", f"Items: {self.items}"),
-            Row("add", "Add", CLICKABLE),
+            Row("add", "Add one" if self.is_renamed else "Add", CLICKABLE),
             Row("name", self.name or "", CLICKABLE | EDITABLE | focus),
-            Row("pay", "Pay", CLICKABLE),
+            Row("pay", "Pay now" if self.is_renamed else "Pay", CLICKABLE),
         ]
 
     def tap(self, y):
@@ -103,6 +113,9 @@ class ToyPhone:
     def say(self, line):
         self.log.append((self.time, f"{self.time / 1000:.3f}     7     7 {line}\n"))
 
+    def picture(self, _=None):
+        return picture_of(str(sorted(toy_settings.shown(self.settings).items())))
+
     def dump(self):
         package, rows = self.screen()
         nodes = "".join(
@@ -119,11 +132,25 @@ class ToyPhone:
 
     def shell(self, script):
         """The output and status of a script. What is not listed succeeds in silence."""
+        if toy_settings.SIGNS.search(script):
+            return self.change_settings(script)
         for sign, command in COMMANDS.items():
             if sign in script:
                 answer = command(self, script) if callable(command) else command
                 return answer if isinstance(answer, tuple) else (answer or "", 0)
         return "", 0
+
+    def change_settings(self, script):
+        is_full = "phone's disk full" in self.troubles
+        text, status, self.settings = toy_settings.perform(script, self.settings, is_full)
+        return text, status
+
+    def wake_guards(self, time):
+        while self.guards and self.guards[0][0] <= time:
+            self.change_settings(self.guards.pop(0)[1])
+
+    def reboot(self):
+        self.guards, self.troubles, self.helper_runs = [], set(), False
 
     def launch(self, _):
         self.journal.append("launch")
@@ -168,7 +195,7 @@ COMMANDS = {
     "uiautomator dump": ToyPhone.uiautomator,
     "\ninput ": ToyPhone.input,
     "md5sum": lambda phone, _: phone.dump(),
-    "screencap -p": PNG,
+    "screencap -p": ToyPhone.picture,
     "getevent -p": SURVEY,
     "list packages": f"package:/data/app/base.apk={APP}\nlisted\n",
     "wm size": f"Physical size: {WIDTH}x{HEIGHT}\n",

@@ -7,8 +7,10 @@ call can go wrong in each of the ways in FAULTS.
 import re
 import struct
 from contextlib import suppress
+from functools import cache
 
-from toy_phone import HEIGHT, PANEL, PNG, REFUSAL, ROW, VISIBLE_ENABLED, WIDTH, class_of
+from toy_phone import HEIGHT, PANEL, REFUSAL, ROW, VISIBLE_ENABLED, WIDTH, class_of
+from toy_settings import GUARD_MS, GUARD_WAITS
 
 HELLO, STATUS, STOP, READ, TOUCH, KEY, TEXT, ERASE, SCREENSHOT, FINGERPRINT = range(1, 11)
 OK, DENIED = b"\0", b"\4"
@@ -35,7 +37,8 @@ def numbers(data):
     ]
 
 
-def tree(package, rows):
+@cache
+def tree(package, *rows):
     def node(name, depth, flags, text, kind, top, bottom):
         identity = struct.pack("<Q", int.from_bytes(f"{package}{name}".encode()[-8:], "little"))
         state = pack(depth, VISIBLE_ENABLED | flags, (len(text),) * 2, 0, text, "", "", "")
@@ -67,9 +70,11 @@ class Ended(Exception):
 class Link:
     """One connection from retap. `later(ms, action)` is on the clock of its process."""
 
+    is_adb = True
+
     def __init__(self, server, socket, later):
         self.server, self.socket, self.later = server, socket, later
-        self.phone = self.service = self.mangle = None
+        self.phone = self.service = self.mangle = self.guard = None
         self.is_stalled = False
         self.unread = b""
         self.since = self.logged = 0
@@ -95,6 +100,7 @@ class Link:
                 self.socket.sendall(data)
 
     def hang_up(self):
+        self.release_guard()
         if not self.is_stalled:
             self.is_stalled = True
             with suppress(OSError):
@@ -133,6 +139,8 @@ class Link:
             self.follow_finger()
         elif "exec logcat" in argument:
             self.follow_log(argument)
+        elif GUARD_WAITS in argument:
+            self.start_guard(argument)
         else:
             self.shell(argument)
 
@@ -145,6 +153,21 @@ class Link:
             self.hang_up()
 
         self.later(DUMP_MS if "uiautomator" in script else 0, answer)
+
+    def start_guard(self, script):
+        """The shell is run as two, with a process id of its own and the same functions."""
+        self.server.guards += 1
+        start, rest = script.replace("$$", str(self.server.guards)).split(GUARD_WAITS)
+        text, status = self.phone.shell(start)
+        if status:
+            return self.shell(start)
+        self.guard = start.rpartition("\n")[0] + "\n" + rest
+        self.write(b"OKAY" + packet(1, text.encode()))
+
+    def release_guard(self):
+        if self.guard:
+            self.phone.guards.append((self.phone.time + GUARD_MS, self.guard))
+        self.guard = None
 
     def follow_log(self, script):
         given = re.match(r"t=(\d+)\.(\d+)", script)
@@ -199,7 +222,8 @@ class Link:
         self.write(struct.pack("<I", len(body)) + body)
 
     def read(self):
-        self.reply(OK + pack(4 * READ_MS) + tree(*self.phone.screen()))
+        package, rows = self.phone.screen()
+        self.reply(OK + pack(4 * READ_MS) + tree(package, *rows))
 
     def perform(self, op, fields):
         if op in (HELLO, STATUS):
@@ -210,7 +234,9 @@ class Link:
             self.phone.tap(numbers(fields)[6] // 2)
         elif op == TEXT:
             self.phone.type(fields[1 : fields[0]].decode())
-        return OK + {SCREENSHOT: PNG, FINGERPRINT: bytes(8)}.get(op, b"")
+        elif op == SCREENSHOT:
+            return OK + self.phone.picture()
+        return OK + (bytes(8) if op == FINGERPRINT else b"")
 
 
 class Server:
@@ -220,7 +246,7 @@ class Server:
         self.phones, self.fault, self.due = phones, fault, due
         self.finger, self.on_finger_done = finger, on_finger_done
         self.links = []
-        self.calls = 0
+        self.calls = self.guards = 0
         self.is_down = False
 
     def reachable(self):
@@ -234,6 +260,7 @@ class Server:
     def tick(self, time):
         for phone in self.phones.values():
             phone.time = max(phone.time, time)
+            phone.wake_guards(phone.time)
         for link in self.links:
             if link.service == "log":
                 link.tell_log()
@@ -276,7 +303,8 @@ def unplug(server, _, phone):
 def stop_server(server, _, __):
     server.is_down = True
     for link in server.links:
-        link.hang_up()
+        if link.is_adb:
+            link.hang_up()
 
 
 def restart_server(server, link, phone):
