@@ -20,8 +20,8 @@ struct rt_flag {
 
     enum rt_flag_type type;
     double least, most; /* of a number, both included */
-    const char *const
-        *choices;  /* of a text, in any case; ends with NULL. A `value` of "X,..." takes several */
+    /* Of a text, in any case; ends with NULL. A `value` of "X,..." takes several. */
+    const char *const *choices;
     int group;     /* if not 0, it excludes the others with this group */
     bool required; /* in a group: one of the group is */
     /* Given by its place on a command line, in the table's order, and still read by its name. */

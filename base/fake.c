@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/random.h"
 #include "base/text.h"
 
 /* A kind is a choice between `|`. In a choice, `#` is a digit, `?` a letter, `%` a hexadecimal

@@ -3,7 +3,7 @@
 #define RT_BASE_FAKE_H
 
 #include "base/arena.h"
-#include "base/clock.h"
+#include "base/random.h"
 
 /* A value of the kind that Datafaker calls `kind`: "name.firstName", "name.fullName",
  * "internet.emailAddress", "address.cityName", "address.country", "color.name" and others.

@@ -5,6 +5,7 @@
 #include <curl/curl.h>
 #include <unistd.h>
 
+#include "base/cancel.h"
 #include "base/dynamic.h"
 #include "base/text.h"
 

@@ -139,8 +139,8 @@ static void take_row(const uint8_t *line, int channels, uint32_t *row, const uin
         bytes[4 * x + 3] = UINT8_MAX;
 }
 
-/* The lines are inflated into the end of the pixels' own memory, and the rows catch up with them.
- */
+/* The lines are inflated into the end of the pixels' own memory, and the rows catch
+ * up with them. */
 static bool inflate_rows(const struct rt_buf *data, int channels, bool wants_pixels,
                          struct rt_image *image) {
     size_t width = (size_t)image->width, height = (size_t)image->height;

@@ -21,6 +21,8 @@
 
 #include <stddef.h>
 
+#include "base/random.h"
+
 /* Operands are written one letter each. An upper-case letter also allows RT_NONE.
  *
  *   t  template: a string whose `${}` the VM expands when the op runs

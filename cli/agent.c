@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "agent/goal/goal.h"
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/keep.h"

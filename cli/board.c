@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "agent/judge.h"
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/markup.h"
 #include "base/process.h"

@@ -1,9 +1,8 @@
 #include "session/heal.h"
-#include "base/encoding.h"
-#include "compiler/document.h"
 
 #include <stdio.h>
 
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/load.h"
@@ -26,22 +25,6 @@ static void trying(const struct rt_program *program, const struct rt_repair *rep
     say(program, repair, "trying");
 }
 
-/* patch(1) compares bytes, so the lines keep the file's BOM and CRLF. It cannot read UTF-16. */
-static void print_patch(const char *path, const char *before, const char *after) {
-    struct rt_buf file = {0}, old = {0}, new = {0}, out = {0};
-    rt_file_read(path, RT_YAML_MAX_SIZE, &file, NULL);
-    rt_encode_like(&old, &file, before);
-    rt_encode_like(&new, &file, after);
-    if (strlen(rt_buf_text(&old)) == old.size)
-        rt_put_patch(&out, path, rt_buf_text(&old), rt_buf_text(&new));
-    else
-        rt_put_patch(&out, path, before, after);
-    rt_cli_print(&out);
-    rt_buf_free(&file);
-    rt_buf_free(&old);
-    rt_buf_free(&new);
-}
-
 /* Prints the patch, and with `write` applies it. */
 static bool patch(const struct rt_program *program, const struct rt_healing *healing, bool write,
                   struct rt_error *err) {
@@ -50,7 +33,9 @@ static bool patch(const struct rt_program *program, const struct rt_healing *hea
         const char *before = program->sources.items[i].text, *after = healing->texts[i];
         if (rt_equal(before, after))
             continue;
-        print_patch(path, before, after);
+        struct rt_buf out = {0};
+        rt_put_patch(&out, path, before, after);
+        rt_cli_print(&out);
         if (write && !rt_rewrite_source(path, before, after, err))
             return false;
     }

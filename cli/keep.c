@@ -5,7 +5,6 @@
 
 #include "agent/goal/guard.h"
 #include "agent/workflow/convert.h"
-#include "base/encoding.h"
 #include "base/file.h"
 #include "base/regex.h"
 #include "base/text.h"
@@ -229,34 +228,9 @@ static bool pursue_and_save(const struct run *run) {
     return (app || may_clear(run, saved.app)) && verify(run, saved.yaml);
 }
 
-/* `text` with the line ends and any BOM of `file`; as it is if that is in UTF-16. */
-static const char *as_saved(struct rt_arena *arena, const struct rt_buf *file, const char *text) {
-    struct rt_buf bytes = {0};
-    rt_encode_like(&bytes, file, text);
-    bool is_utf8 = !memchr(rt_buf_text(file), '\0', file->size);
-    const char *saved = rt_buf_finish(&bytes, arena);
-    return is_utf8 ? saved : text;
-}
-
-/* patch(1) compares bytes. */
-static void put_patch(struct rt_buf *out, const struct run *run, const char *before,
-                      struct rt_splices splices) {
-    struct rt_arena *arena = run->keep->arena;
-    struct rt_splices encoded = {0};
-    struct rt_buf file = {0};
-    rt_file_read(run->k->path, RT_YAML_MAX_SIZE, &file, NULL);
-    size_t bom = strlen(as_saved(arena, &file, ""));
-    for (size_t i = 0; i < splices.count; i++) {
-        RT_PUSH(arena, encoded, splices.items[i]);
-        encoded.items[i].text = as_saved(arena, &file, splices.items[i].text) + bom;
-    }
-    rt_put_splices(out, run->k->path, as_saved(arena, &file, before), encoded);
-    rt_buf_free(&file);
-}
-
 static void tell_patch(const struct run *run, const char *before, struct rt_splices splices) {
     struct rt_buf patch = {0};
-    put_patch(&patch, run, before, splices);
+    rt_put_splices(&patch, run->k->path, before, splices);
     tell(run, "patch", rt_json_text(patch.data),
          patch.size > 0 ? rt_arena_copy(run->keep->arena, patch.data, patch.size - 1) : NULL);
     rt_buf_free(&patch);

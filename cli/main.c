@@ -121,8 +121,8 @@ static bool is_output_lost(void) {
 }
 
 int main(int argc, char **argv) {
-    /* A parent may leave it ignored, and then every program that retap runs would seem to succeed.
-     */
+    /* A parent may leave it ignored, and then every program that retap runs would
+     * seem to succeed. */
     signal(SIGCHLD, SIG_DFL);
     fill_closed_streams();
     struct rt_arena arena = {0};

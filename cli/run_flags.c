@@ -7,6 +7,7 @@
 
 #include "agent/model/judge.h"
 #include "base/file.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "cli/reports.h"
 #include "session/target.h"

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/cancel.h"
 #include "base/template.h"
 #include "base/text.h"
 #include "cli/run_flags.h"

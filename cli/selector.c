@@ -1,3 +1,4 @@
+#include "compiler/format/selector.h"
 #include "base/text.h"
 #include "cli/args.h"
 #include "cli/element.h"

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/time.h>
 
+#include "base/cancel.h"
 #include "report/failure.h"
 #include "session/verbs/table.h"
 

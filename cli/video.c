@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"

@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "base/cancel.h"
 #include "base/template.h"
 #include "base/text.h"
 #include "cli/saved.h"

@@ -1,4 +1,5 @@
 /* Every command. To add one, give it a row here, its keys in fields.c and its lowering. */
+#include "base/random.h"
 #include "base/text.h"
 #include "compiler/fields.h"
 #include "compiler/lower.h"

@@ -1,8 +1,8 @@
 #include "compiler/document.h"
 
 #include "base/file.h"
+#include "base/index.h"
 #include "base/text.h"
-#include "compiler/index.h"
 #include "compiler/marks.h"
 #include "compiler/syntax.h"
 

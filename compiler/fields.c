@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "base/random.h"
 #include "base/text.h"
 #include "bytecode/ops.h"
 #include "screen/selector.h"

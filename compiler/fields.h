@@ -2,6 +2,7 @@
 #ifndef RT_COMPILER_FIELDS_H
 #define RT_COMPILER_FIELDS_H
 
+#include "base/random.h"
 #include "compiler/table.h"
 
 extern const struct rt_field rt_long_press_fields[], rt_swipe_fields[], rt_scroll_until_fields[],

@@ -2,8 +2,8 @@
 #ifndef RT_COMPILER_FLOW_H
 #define RT_COMPILER_FLOW_H
 
+#include "base/index.h"
 #include "compiler/document.h"
-#include "compiler/index.h"
 #include "compiler/table.h"
 
 /* A map of some shape, or the shorthand for one. */

@@ -2,8 +2,8 @@
 #ifndef RT_COMPILER_LIBRARY_H
 #define RT_COMPILER_LIBRARY_H
 
+#include "base/index.h"
 #include "compiler/flow.h"
-#include "compiler/index.h"
 
 enum {
     RT_MAX_CALL_DEPTH = 64,

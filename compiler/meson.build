@@ -14,7 +14,6 @@ sources += files(
   'format/read.c',
   'format/selector.c',
   'glob.c',
-  'index.c',
   'input.c',
   'library.c',
   'lint/migrate.c',

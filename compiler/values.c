@@ -2,9 +2,9 @@
 #include <math.h>
 #include <strings.h>
 
+#include "base/index.h"
 #include "base/template.h"
 #include "base/text.h"
-#include "compiler/index.h"
 #include "compiler/parser.h"
 #include "compiler/syntax.h"
 #include "screen/selector.h"

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/cancel.h"
 #include "base/text.h"
 #include "device/control/control.h"
 #include "device/control/settings.h"

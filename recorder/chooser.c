@@ -5,8 +5,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "base/index.h"
 #include "base/text.h"
-#include "compiler/index.h"
 #include "recorder/labels.h"
 #include "screen/describe.h"
 #include "screen/touch.h"

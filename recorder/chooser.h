@@ -3,7 +3,7 @@
 #ifndef RT_RECORDER_CHOOSER_H
 #define RT_RECORDER_CHOOSER_H
 
-#include "compiler/format/selector.h"
+#include "screen/selector.h"
 
 /* From best to worst. Up to RT_BY_NEIGHBOUR, every node that matches leads to the element. */
 enum rt_basis {

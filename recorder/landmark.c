@@ -3,8 +3,8 @@
 #include <limits.h>
 #include <strings.h>
 
+#include "base/index.h"
 #include "base/text.h"
-#include "compiler/index.h"
 #include "recorder/chooser.h"
 #include "recorder/labels.h"
 #include "screen/describe.h"

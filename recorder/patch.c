@@ -66,8 +66,17 @@ static size_t put_hunk(struct rt_buf *out, struct patching *p, struct rt_splices
     return next;
 }
 
-void rt_put_splices(struct rt_buf *out, const char *path, const char *before,
-                    struct rt_splices splices) {
+/* `text` with the line ends and any BOM of `file`; as it is if that is in UTF-16. */
+static const char *as_saved(struct rt_arena *arena, const struct rt_buf *file, const char *text) {
+    struct rt_buf bytes = {0};
+    rt_encode_like(&bytes, file, text);
+    bool is_utf8 = !memchr(rt_buf_text(file), '\0', file->size);
+    const char *saved = rt_buf_finish(&bytes, arena);
+    return is_utf8 ? saved : text;
+}
+
+static void put_diff(struct rt_buf *out, const char *path, const char *before,
+                     struct rt_splices splices) {
     struct patching p = patching_of(before);
     const char *end = strchr(path, ' ') ? "\t" : ""; /* else patch(1) ends the name at the space */
     if (splices.count > 0)
@@ -75,6 +84,24 @@ void rt_put_splices(struct rt_buf *out, const char *path, const char *before,
     for (size_t next = 0; next < splices.count;)
         next = put_hunk(out, &p, splices, next);
     rt_arena_destroy(&p.arena);
+}
+
+void rt_put_splices(struct rt_buf *out, const char *path, const char *before,
+                    struct rt_splices splices) {
+    struct rt_arena arena = {0};
+    struct rt_splices saved = {0};
+    struct rt_buf file = {0};
+    rt_file_read(path, RT_YAML_MAX_SIZE, &file, NULL);
+    size_t bom = strlen(as_saved(&arena, &file, ""));
+    for (size_t i = 0; i < splices.count; i++) {
+        struct rt_splice splice = splices.items[i];
+        bool replaces_bom = splice.first == 0 && splice.end > 0 && *splice.text;
+        splice.text = as_saved(&arena, &file, splice.text) + (replaces_bom ? 0 : bom);
+        RT_PUSH(&arena, saved, splice);
+    }
+    put_diff(out, path, as_saved(&arena, &file, before), saved);
+    rt_buf_free(&file);
+    rt_arena_destroy(&arena);
 }
 
 const char *rt_spliced(struct rt_arena *arena, const char *before, struct rt_splices splices) {

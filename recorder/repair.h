@@ -49,11 +49,12 @@ struct rt_splices {
     size_t count, capacity;
 };
 const char *rt_spliced(struct rt_arena *arena, const char *before, struct rt_splices splices);
-/* Appends them as a unified diff. */
+/* Appends them as a unified diff. patch(1) compares bytes, so its lines keep the BOM and CRLF of
+ * the file at `path`; a UTF-16 file, which patch(1) cannot read, gets plain UTF-8. */
 void rt_put_splices(struct rt_buf *out, const char *path, const char *before,
                     struct rt_splices splices);
 
-/* Appends a unified diff of two texts with the same number of lines; nothing if they are equal. */
+/* The same for two texts with the same number of lines; nothing if they are equal. */
 void rt_put_patch(struct rt_buf *out, const char *path, const char *before, const char *after);
 
 /* Writes `text` over a file in that file's own encoding and line ends. Fails if the file no longer

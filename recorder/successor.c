@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/index.h"
 #include "base/text.h"
-#include "compiler/index.h"
 #include "recorder/chooser.h"
 #include "recorder/labels.h"
 #include "recorder/likeness.h"
@@ -106,8 +106,8 @@ static struct score compare(struct placed old, struct placed new) {
         score.names += SIMILAR_NAME * rt_names_likeness(id_a, id_b);
 
     bool same_class = rt_equal(a->class_name, b->class_name);
-    bool same_slot =
-        same_class && a->depth == b->depth && old.before == new.before &&old.after == new.after;
+    bool same_neighbours = (old.before == new.before) && (old.after == new.after);
+    bool same_slot = same_class && a->depth == b->depth && same_neighbours;
     bool same_size = is_near(rt_rect_width(a->bounds), rt_rect_width(b->bounds)) &&
                      is_near(rt_rect_height(a->bounds), rt_rect_height(b->bounds));
     score.same_place = same_slot && same_size;

@@ -5,8 +5,8 @@
 #include "base/mask.h"
 #include "vm/events.h"
 
-/* Appends each line of `text` after `indent`. The app may have written it, so controls are escaped.
- */
+/* Appends each line of `text` after `indent`. The app may have written it, so
+ * controls are escaped. */
 void rt_put_lines(struct rt_buf *out, const char *indent, const char *text);
 
 /* Appends the line `error: CODE message | hint: text`. */

@@ -40,8 +40,8 @@ struct rt_results {
 struct rt_results rt_results_new(void);
 /* Closes an attempt, and returns its entry, which belongs to `results`. */
 const json_t *rt_results_add(struct rt_results *results, const struct rt_flow_result *result);
-/* The document, for json_decref; frees the rest. `error`, or NULL, is what failed besides a flow.
- */
+/* The document, for json_decref; frees the rest. `error`, or NULL, is what failed
+ * besides a flow. */
 json_t *rt_results_finish(struct rt_results *results, int status, const struct rt_error *error);
 
 /* Of two exit statuses, the one that a suite returns. */

@@ -4,7 +4,7 @@
 #define RT_REVIEW_GIT_H
 
 #include "base/buf.h"
-#include "compiler/index.h"
+#include "base/index.h"
 
 enum rt_git_side {
     RT_BASE,      /* the commit */

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/cancel.h"
 #include "base/text.h"
 #include "tape/tape.h"
 

@@ -82,8 +82,8 @@ static bool is_newly_broken(struct reviewer *r, struct versions flow) {
 
 /* Finding what to compare. */
 
-/* A file that was a flow and no longer looks like one is a flow with an error, not a removed one.
- */
+/* A file that was a flow and no longer looks like one is a flow with an error, not
+ * a removed one. */
 static struct rt_unit *broken_flow(struct reviewer *r, const char *path) {
     struct rt_error err;
     struct rt_unit *unit = rt_library_flow(&r->sides[RT_WORK_TREE].library, path);

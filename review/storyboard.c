@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "base/index.h"
 #include "base/markup.h"
 #include "base/text.h"
-#include "compiler/index.h"
 #include "report/picture.h"
 #include "screen/selector.h"
 #include "tape/tape.h"

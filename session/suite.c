@@ -1,5 +1,6 @@
 #include "session/suite.h"
 
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/spare.h"
 #include "base/text.h"

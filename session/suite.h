@@ -58,8 +58,8 @@ struct rt_attempt {
     const struct rt_matrix_cell *cell;
 };
 
-/* Runs a flow once on a phone, and tells `end` of it. False if something besides the flow failed.
- */
+/* Runs a flow once on a phone, and tells `end` of it. False if something besides
+ * the flow failed. */
 bool rt_suite_attempt(const struct rt_suite *suite, struct rt_device *device,
                       const struct rt_attempt *attempt, struct rt_error *err);
 

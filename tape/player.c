@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/cancel.h"
 #include "base/text.h"
 #include "screen/keycodes.h"
 #include "tape/gesture.h"

@@ -4,6 +4,7 @@
 #ifndef RT_VM_MACHINE_H
 #define RT_VM_MACHINE_H
 
+#include "base/random.h"
 #include "base/script/script.h"
 #include "base/text.h"
 #include "screen/keycodes.h"

@@ -1,6 +1,7 @@
 /* Typing, erasing, the keyboard and the flow's clipboard. Text is never typed twice: a field that
  * reads back differently may simply have reformatted it. */
 #include "base/fake.h"
+#include "base/random.h"
 #include "base/template.h"
 #include "screen/keycodes.h"
 #include "vm/wait.h"

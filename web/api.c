@@ -4,6 +4,7 @@
 
 #include "base/confine.h"
 #include "base/text.h"
+#include "compiler/format/selector.h"
 #include "screen/describe.h"
 #include "screen/json.h"
 #include "web/aim.h"

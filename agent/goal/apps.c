@@ -23,8 +23,8 @@ static const char *launch_step(struct rt_live *live, struct rt_arena *arena, con
     return rt_buf_finish(&yaml, arena);
 }
 
-/* Unlike the verb, this takes only a whole name, so that no other app can pass for an allowed one.
- */
+/* Unlike the verb, this takes only a whole name, so that no other app can pass for
+ * an allowed one. */
 bool rt_agent_launch(struct rt_agent *agent, const char *package, struct rt_error *err) {
     struct rt_live *live = agent->live;
     if (!rt_guard_package(agent, package, err) || (!live->device && !rt_live_hold(live, err)))

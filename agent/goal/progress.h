@@ -16,8 +16,8 @@ struct rt_thinking {
 
 /* For rt_chat_request.on_piece, with the thinking as its context. */
 void rt_thinking_hear(void *context, enum rt_chat_channel channel, const char *piece);
-/* Prints what is left, or all if nothing was streamed, and frees it. `reply` is NULL if none came.
- */
+/* Prints what is left, or all if nothing was streamed, and frees it. `reply` is NULL
+ * if none came. */
 void rt_thinking_end(struct rt_thinking *thinking, const struct rt_chat_reply *reply);
 
 #endif

@@ -13,8 +13,8 @@ struct rt_goal_scene {
     bool is_hidden;  /* the agent may not be here, so none is */
 };
 
-/* It does not outlive the screen. `most` rows are listed; a word shared with `goal` counts for one.
- */
+/* It does not outlive the screen. `most` rows are listed; a word shared with `goal`
+ * counts for one. */
 struct rt_goal_scene rt_goal_scene_of(struct rt_arena *arena, const struct rt_screen *screen,
                                       const char *goal, size_t most);
 bool rt_goal_scene_lists(const struct rt_goal_scene *scene, int64_t number);

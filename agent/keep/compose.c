@@ -17,8 +17,8 @@ struct composer {
     struct rt_arena *arena;
     struct rt_tape *tape;
     const struct rt_composition *plan;
-    const char
-        *app; /* the flow's, which is the one that its start stops; NULL if the first will do */
+    /* The flow's, which is the one that its start stops; NULL if the first will do. */
+    const char *app;
     RT_LIST(struct rt_tape_record) records; /* of the copy */
     struct rt_pairs typed;                  /* the parameters that a step types */
 };

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "agent/keep/session.h"
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "session/verbs/verb.h"

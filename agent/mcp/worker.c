@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "agent/mcp/call.h"
+#include "base/cancel.h"
 #include "base/json.h"
 #include "base/pipe.h"
 

@@ -7,6 +7,8 @@
 #include "agent/model/provider.h"
 #include "agent/model/retry.h"
 #include "agent/model/stream.h"
+#include "base/cancel.h"
+#include "base/random.h"
 #include "base/text.h"
 
 enum {

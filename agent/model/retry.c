@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "base/random.h"
 #include "base/text.h"
 
 enum {

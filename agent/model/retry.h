@@ -3,6 +3,7 @@
 #define RT_AGENT_MODEL_RETRY_H
 
 #include "base/http.h"
+#include "base/random.h"
 
 #define RT_LONGEST_RETRY_WAIT ((rt_ms)120000)
 

@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <sys/time.h>
 
+#include "base/cancel.h"
 #include "base/dynamic.h"
 #include "base/script/script.h"
 #include "base/text.h"

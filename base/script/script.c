@@ -6,6 +6,7 @@
 
 #include "base/fake.h"
 #include "base/file.h"
+#include "base/random.h"
 #include "base/script/engine.h"
 #include "base/script/request.h"
 #include "base/template.h"

@@ -5,6 +5,7 @@
 #define RT_BASE_SCRIPT_SCRIPT_H
 
 #include "base/http.h"
+#include "base/random.h"
 
 enum {
     RT_SCRIPT_TIME_LIMIT = 10000
@@ -36,8 +37,8 @@ const char *rt_script_get(const struct rt_script *script, const char *name);
 void rt_script_set_copied(struct rt_script *script, const char *text);
 const char *rt_script_copied(const struct rt_script *script);
 
-/* `text` with each `${}` evaluated: `text` itself if it has none, else in `arena`. NULL on failure.
- */
+/* `text` with each `${}` evaluated: `text` itself if it has none, else in `arena`.
+ * NULL on failure. */
 const char *rt_script_expand(struct rt_script *script, const char *text, struct rt_arena *arena,
                              struct rt_error *err);
 

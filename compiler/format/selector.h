@@ -1,5 +1,5 @@
-/* A selector written for a flow file, in the layout and the order of keys that `retap fmt` gives.
- */
+/* A selector written for a flow file, in the layout and the order of keys that
+ * `retap fmt` gives. */
 #ifndef RT_COMPILER_FORMAT_SELECTOR_H
 #define RT_COMPILER_FORMAT_SELECTOR_H
 

@@ -103,8 +103,8 @@ static bool read_target(const struct visit *visit, const json_t *target) {
     bounds.right = bounds.left + int_of(json_object_get(view, "width"));
     bounds.bottom = bounds.top + int_of(json_object_get(view, "height"));
     json_decref(view);
-    /* Only the path is used: the page is reached through the same socket, whatever host it names.
-     */
+    /* Only the path is used: the page is reached through the same socket, whatever
+     * host it names. */
     const char *address =
         rt_after(text_of(json_object_get(target, "webSocketDebuggerUrl")), "ws://");
     const char *path = address ? strchr(address, '/') : NULL;

@@ -13,8 +13,8 @@ struct rt_display {
     bool edge_gestures; /* the system takes swipes from the edges, for back and home */
 };
 
-/* A position of `touch` in the display's pixels. A panel of unknown range is taken to count them.
- */
+/* A position of `touch` in the display's pixels. A panel of unknown range is taken
+ * to count them. */
 struct rt_point rt_touch_point(const struct rt_touch *touch, struct rt_point raw,
                                const struct rt_display *display);
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "screen/dump.h"

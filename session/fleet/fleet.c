@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+#include "base/cancel.h"
 #include "base/text.h"
 #include "session/fleet/queue.h"
 #include "session/fleet/worker.h"

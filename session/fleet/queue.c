@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/cancel.h"
 #include "base/text.h"
 
 /* For a flow with no history. Only the order of size matters. */

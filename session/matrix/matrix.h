@@ -1,5 +1,5 @@
-/* What a command line asks of a visual run: the settings to try, the devices, and where frames go.
- */
+/* What a command line asks of a visual run: the settings to try, the devices, and
+ * where frames go. */
 #ifndef RT_SESSION_MATRIX_MATRIX_H
 #define RT_SESSION_MATRIX_MATRIX_H
 

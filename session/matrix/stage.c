@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/cancel.h"
 #include "base/image.h"
 #include "base/text.h"
 #include "device/phone.h"
@@ -118,8 +119,8 @@ struct rt_stage *rt_stage_open(const struct rt_matrix *matrix, const struct rt_m
     return stage;
 }
 
-/* Each flow has a folder of its own, so that one flow's frames never replace or outlive another's.
- */
+/* Each flow has a folder of its own, so that one flow's frames never replace
+ * or outlive another's. */
 static struct rt_cell place_of(struct rt_stage *stage, const struct rt_matrix_cell *cell,
                                const struct rt_program *program) {
     const struct rt_matrix *matrix = stage->matrix;

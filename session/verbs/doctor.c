@@ -1,6 +1,7 @@
 /* Checks what retap needs of this computer and its devices. It changes nothing on a device. */
 #include <stdlib.h>
 
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/qr.h"
 #include "base/script/script.h"

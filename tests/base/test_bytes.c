@@ -1,5 +1,5 @@
-#include "base/clock.h"
 #include "base/image.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "tests/support.h"
 

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "base/clock.h"
 #include "base/draw.h"
 #include "base/image_rows.h"
+#include "base/random.h"
 #include "tests/support.h"
 
 /* Flat stretches, repeated rows and noise, as on a screen. */

@@ -1,3 +1,4 @@
+#include "base/random.h"
 #include "base/script/script.h"
 #include "base/text.h"
 #include "tests/support.h"

@@ -1,6 +1,6 @@
 #include "base/calendar.h"
-#include "base/clock.h"
 #include "base/mask.h"
+#include "base/random.h"
 #include "base/template.h"
 #include "base/text.h"
 #include "tests/support.h"

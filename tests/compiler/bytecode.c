@@ -2,8 +2,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "base/clock.h"
 #include "base/file.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "bytecode/rtb.h"
 #include "compiler/compiler.h"

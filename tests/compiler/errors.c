@@ -1,4 +1,4 @@
-#include "base/clock.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "compiler/compiler.h"
 #include "tests/compiler/flows.h"

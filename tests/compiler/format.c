@@ -1,5 +1,5 @@
 #include "compiler/format/format.h"
-#include "base/clock.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "compiler/compiler.h"
 #include "compiler/format/selector.h"

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "base/cancel.h"
 #include "base/text.h"
 #include "tests/device/server.h"
 

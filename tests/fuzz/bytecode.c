@@ -1,7 +1,7 @@
 /* Bytecode: a file less its checksum, which is added here. What verifies is run. */
 #include <zlib.h>
 
-#include "base/clock.h"
+#include "base/random.h"
 #include "bytecode/rtb.h"
 #include "tests/fuzz/sandbox.h"
 #include "vm/vm.h"

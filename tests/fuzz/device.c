@@ -1,6 +1,8 @@
 /* A device whose screens, failures and crashes come at random. */
 #include "device/device.h"
+#include "base/cancel.h"
 #include "base/image.h"
+#include "base/random.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

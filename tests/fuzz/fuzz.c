@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
+#include "base/cancel.h"
 #include "tests/fuzz/sandbox.h"
 
 static const struct fuzz_target targets[] = {

@@ -1,4 +1,5 @@
 /* Seeded properties: what is written and read back is what it was. */
+#include "base/random.h"
 #include "bytecode/rtb.h"
 #include "compiler/compiler.h"
 #include "compiler/format/format.h"

@@ -1,5 +1,5 @@
 #include "agent/goal/decision.h"
-#include "base/clock.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "tests/goal/pages.h"
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "agent/model/wire.h"
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "tests/clock.h"

@@ -5,6 +5,7 @@
 #include "agent/model/retry.h"
 #include "agent/model/schema.h"
 #include "agent/model/stream.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "tests/support.h"
 

@@ -1,5 +1,6 @@
 #include <criterion/criterion.h>
 
+#include "base/random.h"
 #include "base/text.h"
 #include "session/fleet/queue.h"
 

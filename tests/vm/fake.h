@@ -40,8 +40,8 @@ struct fake {
     int shell_status;
     struct rt_run_options options;
 
-    /* What happened: "tap Next; text ab; launch com.shop; ". A touch that did nothing is "tap -".
-     */
+    /* What happened: "tap Next; text ab; launch com.shop; ". A touch that did nothing
+     * is "tap -". */
     struct rt_buf log;
     struct rt_buf events; /* every text of every event, a line each */
     char fields[FAKE_IDENTITIES][64];

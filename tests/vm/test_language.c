@@ -1,3 +1,4 @@
+#include "base/cancel.h"
 #include "base/file.h"
 #include "tests/vm/fake.h"
 

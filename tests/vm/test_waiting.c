@@ -1,4 +1,5 @@
 /* Each waiting rule has a screen on which the run is true with it, and wrong without it. */
+#include "base/random.h"
 #include "tests/vm/fake.h"
 
 struct trap {

@@ -1,6 +1,7 @@
 /* The order in which credentials are looked for, which is boto3's. The first source that is set up
  * decides: its failure is not hidden by the next one's success. */
 #include "agent/model/aws/sources.h"
+#include "base/cancel.h"
 #include "base/text.h"
 
 enum {

@@ -51,8 +51,8 @@ static bool parse(struct rt_aws *aws, const char *path, const char *text, bool i
     return true;
 }
 
-/* These files can name programs to run, so a `.env` that came with a checkout does not pick them.
- */
+/* These files can name programs to run, so a `.env` that came with a checkout does
+ * not pick them. */
 static bool read_file(struct rt_aws *aws, const char *variable, const char *name,
                       struct rt_error *err) {
     const char *path = rt_setting_of_process(aws->settings, variable);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "tests/support.h"
 

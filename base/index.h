@@ -1,6 +1,6 @@
 /* A hash table from strings to pointers, in an arena. */
-#ifndef RT_COMPILER_INDEX_H
-#define RT_COMPILER_INDEX_H
+#ifndef RT_BASE_INDEX_H
+#define RT_BASE_INDEX_H
 
 #include "base/arena.h"
 

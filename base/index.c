@@ -1,4 +1,4 @@
-#include "compiler/index.h"
+#include "base/index.h"
 
 #include "base/text.h"
 
