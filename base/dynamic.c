@@ -22,7 +22,7 @@ static void on_crash(int number) {
  * handler that is there already, such as a sanitiser's, stays. */
 static void catch_crashes(void) {
     static const int fatal[] = {SIGABRT, SIGTRAP, SIGILL, SIGSEGV, SIGBUS};
-    /* GLib needs memory to say that it has none, and says so until the stack is full. */
+    /* So that the handler can run when the stack is full, or has no memory to grow into. */
     static char spare[1 << 17];
     stack_t present;
     if (sigaltstack(NULL, &present) == 0 && (present.ss_flags & SS_DISABLE))

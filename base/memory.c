@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <libxml/xmlmemory.h>
 #include <sqlite3.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -53,3 +54,23 @@ __attribute__((constructor)) static void guard_libraries(void) {
     methods.xRealloc = sqlite_resize;
     sqlite3_config(SQLITE_CONFIG_MALLOC, &methods);
 }
+
+#ifdef __GLIBC__
+/* GLib, which JavaScriptCore uses, formats with this call of glibc's. Version 2.74 answers its
+ * failure by formatting a complaint, and so on until the stack is full; on one of the engine's
+ * threads no handler could then run. So this takes the call's place, and ends retap instead. */
+int rt_format_or_end(char **text, int flag, const char *format,
+                     va_list arguments) __asm__("__vasprintf_chk");
+
+int rt_format_or_end(char **text, int flag, const char *format, va_list arguments) {
+    (void)flag;
+    va_list again;
+    va_copy(again, arguments);
+    int size = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    if (size < 0)
+        return size;
+    *text = allocate((size_t)size + 1);
+    return vsnprintf(*text, (size_t)size + 1, format, arguments);
+}
+#endif

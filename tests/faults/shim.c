@@ -291,8 +291,8 @@ static int64_t real_time(void) {
 }
 
 static bool has_children(void) {
-    siginfo_t child;
-    return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
+    siginfo_t any;
+    return waitid(P_ALL, 0, &any, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
 int poll(struct pollfd *fds, nfds_t count, int timeout) {
