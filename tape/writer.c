@@ -18,6 +18,8 @@ enum statement {
     STATEMENTS
 };
 
+#define FILE_SIZE "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+
 static const char *const queries[STATEMENTS] = {
     [ADD_EVENT] = "INSERT INTO events VALUES (?, ?, ?, ?)",
     [FIND_BLOB] = "SELECT id FROM blobs WHERE digest = ?",
@@ -378,10 +380,10 @@ static bool prepare(struct rt_tape_writer *writer, struct rt_error *err) {
         if (sqlite3_prepare_v2(writer->database, queries[i], -1, &writer->statements[i], NULL))
             return rt_store_unread(writer->database, path, sqlite3_errmsg(writer->database), err);
     writer->events = rt_store_number(writer->database, "SELECT max(id) FROM events");
-    if (writer->events < 0)
+    int64_t size = writer->events < 0 ? -1 : rt_store_number(writer->database, FILE_SIZE);
+    if (size < 0)
         return rt_store_unread(writer->database, path, sqlite3_errmsg(writer->database), err);
-    writer->size = (size_t)(rt_store_number(writer->database, "PRAGMA page_count") *
-                            rt_store_number(writer->database, "PRAGMA page_size"));
+    writer->size = (size_t)size;
     if (deflateInit(&writer->deflater, Z_BEST_SPEED) != Z_OK)
         rt_out_of_memory();
     return true;

@@ -209,14 +209,14 @@ static void bury(struct run *run, int index) {
     struct lane *lane = &run->lanes[index];
     struct rt_error death;
     pass_on_log(run, index);
-    rt_worker_reap(&run->workers[index], &death);
+    bool was_orderly = rt_worker_reap(&run->workers[index], &death);
     rt_fail(&death, RT_INTERNAL, "the worker of %s %s", lane->device->name, death.message);
     rt_hint(&death, "the system may be short of memory: use fewer devices at once");
     lane->ready = false;
     bool expected = lane->trouble.code != RT_OK || is_stopping(run);
     if (lane->job && !is_stopping(run))
         put_back(run, index, lost_entry(run, &lane->job->tasks[lane->job->at], &death), &death);
-    else if (!expected)
+    else if (!expected || !was_orderly) /* it may not have put the phone's settings back */
         warn(run, index, &death, "");
     lane->job = NULL;
     if (!expected && lane->restarts++ < MOST_RESTARTS)

@@ -216,7 +216,7 @@ void rt_worker_hang_up(const struct rt_worker *worker) {
     shutdown(worker->link, SHUT_WR);
 }
 
-void rt_worker_reap(struct rt_worker *worker, struct rt_error *how) {
+bool rt_worker_reap(struct rt_worker *worker, struct rt_error *how) {
     int status = 0;
     kill(worker->pid, SIGKILL); /* changes nothing for one that is exiting */
     while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
@@ -228,4 +228,5 @@ void rt_worker_reap(struct rt_worker *worker, struct rt_error *how) {
     close_ends(worker);
     rt_buf_free(&worker->inbox.bytes);
     *worker = (struct rt_worker){0};
+    return status == 0;
 }

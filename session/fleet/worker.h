@@ -44,7 +44,8 @@ void rt_worker_send(const struct rt_worker *worker, size_t flow, size_t cell);
 /* Appends what it has printed since the last call. */
 void rt_worker_read_log(const struct rt_worker *worker, struct rt_buf *out);
 void rt_worker_hang_up(const struct rt_worker *worker);
-/* Kills it unless it has ended, and leaves `{0}`. `how` gets the manner of its end. */
-void rt_worker_reap(struct rt_worker *worker, struct rt_error *how);
+/* Kills it unless it has ended, and leaves `{0}`. `how` gets the manner of its end.
+ * False unless that was an orderly one. */
+bool rt_worker_reap(struct rt_worker *worker, struct rt_error *how);
 
 #endif

@@ -29,6 +29,7 @@ def test_a_slice_of_every_fault(name):
         ("run_crash", "log_stalled"),
         ("run_crash", "reply_dropped"),
         ("run_suite", "read_once"),
+        ("run_reports", "read_once"),
         ("launch", "read_once"),
         ("record", "server_restarted"),
         ("import", "sigkill"),
@@ -64,6 +65,15 @@ def test_at_some_calls(name, fault, most):
     with Trials(WORKLOADS[name]) as trials:
         injected, wrong = trials.sweep(fault, most)
     assert injected and not wrong
+
+
+def test_a_worker_that_dies_after_its_last_flow_is_reported():
+    with Trials(WORKLOADS["run_matrix"]) as trials:
+        told = 0
+        for number in trials.numbers("sigkill", None, 1)[-48::4]:
+            assert trials.attempt(Fault("sigkill", number)) is None
+            told += "warning: the worker" in trials.ending.err and trials.ending.status == 0
+    assert told
 
 
 def test_the_allocations_of_a_stretch_fail_alike():
