@@ -1,19 +1,13 @@
 #include "base/confine.h"
 
-#include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/text.h"
 
 const char *rt_real_path(struct rt_arena *arena, const char *path) {
-    char *real = realpath(path, NULL);
-    if (!real && errno == ENOMEM)
-        rt_out_of_memory();
-    const char *whole = rt_arena_strdup(arena, real);
-    free(real);
+    const char *whole = rt_path_resolve(arena, path);
     struct stat link;
     if (whole)
         return whole;

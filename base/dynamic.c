@@ -3,11 +3,11 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/arena.h"
+#include "base/process.h"
 
 static void on_crash(int number) {
     static const char words[] =
@@ -29,8 +29,8 @@ static void catch_crashes(void) {
         sigaltstack(&(stack_t){.ss_sp = spare, .ss_size = sizeof spare}, NULL);
 #ifdef __linux__
     /* For either of these, JavaScriptCore sets a handler that cannot run on a full stack. */
-    setenv("JSC_usePollingTraps", "1", 0);
-    setenv("JSC_useWasmFaultSignalHandler", "0", 0);
+    rt_default_variable("JSC_usePollingTraps", "1");
+    rt_default_variable("JSC_useWasmFaultSignalHandler", "0");
 #endif
     for (size_t i = 0; i < RT_COUNT(fatal); i++) {
         struct sigaction action;

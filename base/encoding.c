@@ -1,5 +1,6 @@
 #include "base/encoding.h"
 
+#include <errno.h>
 #include <iconv.h>
 
 #include "base/file.h"
@@ -20,12 +21,17 @@ static const char *wide_encoding(const uint8_t *b, size_t size) {
     return NULL;
 }
 
-/* On failure `out` holds the text before the bad bytes. */
+/* On failure `out` holds the text before the bad bytes. Without a converter, which the C library
+ * loads from a file, `missing` is set too. */
 static bool convert(const char *from_code, const char *to_code, const void *bytes, size_t size,
-                    struct rt_buf *out) {
+                    struct rt_buf *out, struct rt_error *missing) {
     iconv_t converter = iconv_open(to_code, from_code);
-    if ((intptr_t)converter == -1)
-        return false;
+    if ((intptr_t)converter == -1) {
+        rt_fail_system(missing, errno, RT_UNAVAILABLE, "cannot convert %s to %s", from_code,
+                       to_code);
+        return rt_hint(missing, "memory or open files may have run out, a disk may be failing, or "
+                                "the system lacks iconv's modules; a file in UTF-8 needs none");
+    }
     size_t room = size * 4;
     char *from = (char *)bytes, *to = rt_buf_reserve(out, room);
     bool whole = iconv(converter, &from, &size, &to, &room) != (size_t)-1;
@@ -37,11 +43,17 @@ static bool convert(const char *from_code, const char *to_code, const void *byte
 char *rt_decode_text(struct rt_arena *arena, const void *bytes, size_t size, struct rt_error *err) {
     struct rt_buf utf8 = {0};
     const char *encoding = wide_encoding(bytes, size);
+    struct rt_error missing = {0};
     bool whole = true;
     if (encoding)
-        whole = convert(encoding, "UTF-8", bytes, size, &utf8);
+        whole = convert(encoding, "UTF-8", bytes, size, &utf8, &missing);
     else
         rt_buf_add(&utf8, bytes, size);
+    if (missing.code != RT_OK) {
+        if (err)
+            *err = missing;
+        return NULL;
+    }
     size_t good = rt_utf8_valid(utf8.data, strlen(rt_buf_text(&utf8)));
     whole = whole && good == utf8.size;
     rt_buf_resize(&utf8, good);
@@ -78,19 +90,33 @@ char *rt_file_read_text(struct rt_arena *arena, const char *path, size_t limit,
     return text;
 }
 
-void rt_encode_like(struct rt_buf *out, const struct rt_buf *model, const char *text) {
-    const char *wide = wide_encoding((const uint8_t *)rt_buf_text(model), model->size);
-    const char *encoding = wide ? wide : "UTF-8";
-    struct rt_buf old = {0}, new = {0};
-    convert(encoding, "UTF-8", rt_buf_text(model), model->size, &old);
-    const char *start = rt_buf_text(&old), *newline = strchr(start, '\n');
-    bool is_crlf = newline && newline > start && newline[-1] == '\r';
-    rt_buf_puts(&new, rt_starts_with(start, BOM) ? BOM : "");
+/* `text` with the BOM and line ends of `model`, both in UTF-8. */
+static void put_styled(struct rt_buf *out, const char *model, const char *text) {
+    const char *newline = strchr(model, '\n');
+    bool is_crlf = newline && newline > model && newline[-1] == '\r';
+    rt_buf_puts(out, rt_starts_with(model, BOM) ? BOM : "");
     for (; *text; text++) {
-        rt_buf_puts(&new, *text == '\n' && is_crlf ? "\r" : "");
-        rt_buf_putc(&new, *text);
+        rt_buf_puts(out, *text == '\n' && is_crlf ? "\r" : "");
+        rt_buf_putc(out, *text);
     }
-    convert("UTF-8", encoding, rt_buf_text(&new), new.size, out);
+}
+
+bool rt_encode_like(struct rt_buf *out, const struct rt_buf *model, const char *text,
+                    struct rt_error *err) {
+    const char *wide = wide_encoding((const uint8_t *)rt_buf_text(model), model->size);
+    if (!wide) {
+        put_styled(out, rt_buf_text(model), text);
+        return true;
+    }
+    struct rt_buf old = {0}, new = {0};
+    struct rt_error why; /* unless a converter is missing */
+    rt_fail(&why, RT_BAD_FILE, "the text cannot be written as %s", wide);
+    bool ok = convert(wide, "UTF-8", model->data, model->size, &old, &why);
+    put_styled(&new, rt_buf_text(&old), text);
+    ok = ok && convert("UTF-8", wide, rt_buf_text(&new), new.size, out, &why);
+    if (!ok && err)
+        *err = why;
     rt_buf_free(&old);
     rt_buf_free(&new);
+    return ok;
 }

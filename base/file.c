@@ -79,8 +79,8 @@ static bool replace(struct rt_arena *arena, const char *path, const void *bytes,
         int fd = open(path, O_WRONLY | O_CLOEXEC);
         return (fd >= 0 && write_and_close(fd, bytes, size)) || cannot("write", path, err);
     }
-    char real[PATH_MAX];
-    const char *target = realpath(path, real) ? real : path; /* a link stays a link */
+    const char *real = rt_path_resolve(arena, path);
+    const char *target = real ? real : path; /* a link stays a link */
     if (!rt_make_folders(rt_path_folder(arena, target), err))
         return false;
     const char *draft =
@@ -203,5 +203,14 @@ char *rt_state_folder(struct rt_arena *arena, const char *name, struct rt_error 
     }
     rt_fail(err, RT_BAD_FILE, "there is no folder for retap's state that can be written");
     rt_hint(err, "set RETAP_HOME to one");
+    return NULL;
+}
+
+const char *rt_path_resolve(struct rt_arena *arena, const char *path) {
+    char real[PATH_MAX];
+    if (realpath(path, real))
+        return rt_arena_strdup(arena, real);
+    if (errno == ENOMEM)
+        rt_out_of_memory();
     return NULL;
 }

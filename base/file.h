@@ -38,4 +38,7 @@ char *rt_safe_name(struct rt_arena *arena, const char *text);
 /* `name` under $RETAP_HOME, else $XDG_STATE_HOME/retap; made with mode 0700 if missing. */
 char *rt_state_folder(struct rt_arena *arena, const char *name, struct rt_error *err);
 
+/* The absolute path of something that exists, with links resolved; else NULL. */
+const char *rt_path_resolve(struct rt_arena *arena, const char *path);
+
 #endif

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/arena.h"
 
@@ -56,14 +57,16 @@ __attribute__((constructor)) static void guard_libraries(void) {
 }
 
 #ifdef __GLIBC__
-/* GLib, which JavaScriptCore uses, formats with this call of glibc's. Version 2.74 answers its
- * failure by formatting a complaint, and so on until the stack is full; on one of the engine's
- * threads no handler could then run. So this takes the call's place, and ends retap instead. */
+/* GLib, which JavaScriptCore uses, has no such setting either. Its complaint about a failed
+ * allocation needs memory and locks itself, so version 2.74 hangs in it or fills the stack. But it
+ * is first formatted by this call of glibc's, whose place the function below takes. */
 int rt_format_or_end(char **text, int flag, const char *format,
                      va_list arguments) __asm__("__vasprintf_chk");
 
 int rt_format_or_end(char **text, int flag, const char *format, va_list arguments) {
     (void)flag;
+    if (strstr(format, ": failed to allocate "))
+        rt_out_of_memory();
     va_list again;
     va_copy(again, arguments);
     int size = vsnprintf(NULL, 0, format, again);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/dynamic.h"
+#include "base/process.h"
 #include "base/text.h"
 
 enum {
@@ -62,7 +63,7 @@ bool rt_ocr_load(struct rt_error *err) {
     if (engine)
         return true;
     /* Its threads spin while they wait, which on a busy computer costs far more than they save. */
-    setenv("OMP_THREAD_LIMIT", "1", 0);
+    rt_default_variable("OMP_THREAD_LIMIT", "1");
     if (!rt_dynamic_load(&library, err))
         return false;
     const char *languages = getenv("RETAP_OCR_LANGUAGES");

@@ -145,3 +145,13 @@ bool rt_process_output(const char *const *argv, rt_ms deadline, struct rt_buf *o
         fclose(errors);
     return ok;
 }
+
+void rt_set_variable(const char *name, const char *value) {
+    if (setenv(name, value, true) != 0)
+        rt_out_of_memory();
+}
+
+void rt_default_variable(const char *name, const char *value) {
+    if (!getenv(name))
+        rt_set_variable(name, value);
+}

@@ -30,4 +30,8 @@ const char *rt_process_run(struct rt_arena *arena, const char *const *argv, rt_m
 bool rt_process_output(const char *const *argv, rt_ms deadline, struct rt_buf *out,
                        struct rt_error *err);
 
+/* For this process and its children. rt_default_variable keeps a value that is there. */
+void rt_set_variable(const char *name, const char *value);
+void rt_default_variable(const char *name, const char *value);
+
 #endif

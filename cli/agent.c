@@ -1,11 +1,11 @@
 /* `retap agent`: from a goal in plain words to a flow. */
 #include <limits.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "agent/goal/goal.h"
 #include "base/cancel.h"
 #include "base/file.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "cli/keep.h"
 #include "report/failure.h"
@@ -114,7 +114,7 @@ static bool read_agent(const struct rt_args *args, struct rt_agent *agent, struc
     }
     const char *adb = rt_setting(agent->settings, "ADB_PATH");
     if (adb)
-        setenv("LLMADB_ADB", adb, false);
+        rt_default_variable("LLMADB_ADB", adb);
     agent->live->played = rt_args_value(args, "tape");
     return ok && rt_target_options(args, &agent->live->options, err);
 }

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/process.h"
 #include "base/regex.h"
 #include "base/text.h"
 #include "cli/help.h"
@@ -93,7 +94,7 @@ static int start(int argc, char **argv, struct rt_arena *arena) {
     }
     const char *preferred = getenv("LLMADB_SERIAL");
     if (!rt_is_empty(preferred))
-        setenv("ANDROID_SERIAL", preferred, 1);
+        rt_set_variable("ANDROID_SERIAL", preferred);
     if (words_for_adb(rest))
         return rt_cli_pass_to_adb(arena, serial, words_for_adb(rest));
     if (serial)

@@ -7,6 +7,7 @@
 
 #include "agent/model/judge.h"
 #include "base/file.h"
+#include "base/process.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "cli/reports.h"
@@ -135,7 +136,7 @@ static bool read_servers(const struct rt_args *args, struct rt_strings *servers,
         const char *value = rt_args_value(args, server[i].name);
         if (value) {
             unsetenv("ADB_SERVER_SOCKET");
-            setenv(server[i].value, value, 1);
+            rt_set_variable(server[i].value, value);
         }
     }
     return true;

@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
 
 #include "base/cancel.h"
@@ -141,7 +140,7 @@ static int record(const struct rt_args *args, const struct rt_matrix *matrix,
     for (; ok && started < devices.count; started++)
         ok = start(&cameras[started], &devices.items[started], &err);
     if (devices.count == 1)
-        setenv("ANDROID_SERIAL", devices.items->serial, 1);
+        rt_set_variable("ANDROID_SERIAL", devices.items->serial);
     if (ok)
         fputs("recording\n", stderr);
     ok = ok && film(args, &status, &err);

@@ -116,8 +116,8 @@ bool rt_git_open(struct rt_git *git, struct rt_arena *arena, const char *base,
     for (size_t i = 0; i < RT_COUNT(precautions); i++)
         RT_PUSH(arena, git->options, precautions[i]);
     /* A partial clone fetches what it lacks, and its settings win over `protocol.allow`. */
-    setenv("GIT_ALLOW_PROTOCOL", "none", 1);
-    setenv("RETAP_NOTHING", "", 1);
+    rt_set_variable("GIT_ALLOW_PROTOCOL", "none");
+    rt_set_variable("RETAP_NOTHING", "");
     const char *root = ask(git, RT_ARGV("rev-parse", "--show-toplevel"), err);
     git->root = root ? rt_real_path(arena, root) : NULL;
     if (!git->root)

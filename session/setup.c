@@ -92,11 +92,9 @@ bool rt_setup_plan(struct rt_arena *arena, enum rt_setup_part part, bool replace
     };
     const char *path = rt_path_join(arena, rt_project_folder(arena), parts[part].file);
     /* A link stays a link, and the plan shows where it leads. */
-    char *real = realpath(path, NULL);
-    *change = (struct rt_setup_change){.what = parts[part].what,
-                                       .path = real ? rt_arena_strdup(arena, real) : path};
+    const char *real = rt_path_resolve(arena, path);
+    *change = (struct rt_setup_change){.what = parts[part].what, .path = real ? real : path};
     const char *before = real ? rt_file_read_text(arena, path, LARGEST_FILE, err) : "";
-    free(real);
     if (!before)
         return false;
     if (parts[part].add)

@@ -1,5 +1,4 @@
 /* Actions that go behind the screen: notifications, the shell and files. */
-#include <stdlib.h>
 
 #include "agent/goal/picture.h"
 #include "agent/goal/turn.h"
@@ -92,11 +91,11 @@ bool rt_do_pull_file(struct rt_turn *turn) {
 
 /* Under the working folder, links resolved, and not hidden as `.env` and `.git` are. */
 static bool may_push(const char *path, struct rt_error *err) {
-    char *here = realpath(".", NULL), *real = realpath(path, NULL);
+    struct rt_arena arena = {0};
+    const char *here = rt_path_resolve(&arena, "."), *real = rt_path_resolve(&arena, path);
     const char *rest = here && real ? rt_after(real, here) : NULL;
     bool ok = rest && *rest == '/' && !strstr(rest, "/.") && rt_is_file(real);
-    free(here);
-    free(real);
+    rt_arena_destroy(&arena);
     return ok || rt_fail(err, RT_FAILED,
                          "refused: %s is not a file under the working folder, or is hidden", path);
 }

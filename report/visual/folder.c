@@ -122,9 +122,10 @@ static const char *no_run(const char *name, struct rt_error *err) {
 }
 
 static bool make_current(const char *pointer, const char *run, struct rt_error *err) {
-    char *real = realpath(run, NULL);
-    bool ok = rt_file_write(pointer, real ? real : run, strlen(real ? real : run), err);
-    free(real);
+    struct rt_arena arena = {0};
+    const char *real = rt_path_resolve(&arena, run), *target = real ? real : run;
+    bool ok = rt_file_write(pointer, target, strlen(target), err);
+    rt_arena_destroy(&arena);
     return ok;
 }
 

@@ -1,8 +1,8 @@
 #include "session/fleet/roster.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
+#include "base/process.h"
 #include "base/text.h"
 
 #define LIST_TIME 15000
@@ -18,7 +18,7 @@ bool rt_use_server(const char *address, struct rt_error *err) {
     struct rt_buf socket = {0};
     struct rt_adb adb;
     rt_buf_printf(&socket, "tcp:%s", address);
-    setenv("ADB_SERVER_SOCKET", socket.data, 1);
+    rt_set_variable("ADB_SERVER_SOCKET", socket.data);
     rt_buf_free(&socket);
     if (strchr(address, ':') && rt_adb_init(&adb, err))
         return true;

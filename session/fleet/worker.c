@@ -5,12 +5,12 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/cancel.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "session/matrix/stage.h"
 
@@ -128,7 +128,7 @@ static bool carry_out(struct work *work, struct order order, struct rt_error *er
 static void prepare(struct work *work) {
     const struct rt_worker_setup *setup = work->setup;
     struct rt_suite *suite = &work->suite;
-    setenv("ADB_SERVER_SOCKET", setup->device->socket, 1);
+    rt_set_variable("ADB_SERVER_SOCKET", setup->device->socket);
     work->results.most_steps = setup->fleet->most_steps;
     suite->phone.serial = setup->device->serial;
     suite->begin = NULL;

@@ -1,5 +1,4 @@
 /* Builds an app with Gradle, installs it and starts it. */
-#include <stdlib.h>
 #include <strings.h>
 
 #include "base/file.h"
@@ -33,9 +32,7 @@ static bool has(struct build *b, const char *folder, const char *name) {
 }
 
 static bool find_root(struct build *b, const char *given) {
-    char *real = realpath(given, NULL);
-    const char *at = rt_arena_strdup(b->arena, real);
-    free(real);
+    const char *at = rt_path_resolve(b->arena, given);
     for (; at && strlen(at) > 1; at = rt_path_folder(b->arena, at)) {
         b->root = at;
         if (has(b, at, "settings.gradle") || has(b, at, "settings.gradle.kts"))

@@ -52,6 +52,7 @@ EXITS = {
 ABRUPT = {"sigkill", "allocation_once", "memory_exhausted"}
 DRAFT = re.compile(r"\.(tmp|part)(-journal)?$")
 STEP_LOST = "session.tape: cannot write the tape"  # a verb's warning
+LOCK_TAP = "tap on the lock"
 DEEDS = ("gesture", "control", "check")
 
 
@@ -169,8 +170,9 @@ def check_exit(workload, fault, ending):
 def check_journals(clean, scene, is_complete):
     for wanted, journal in zip(clean.journals, scene.journals, strict=True):
         # No runner can see a lock that falls between its last read and its touch.
-        if journal[-1:] == ["tap on the lock"]:
-            journal = journal[:-1] + wanted[len(journal) - 1 : len(journal)]
+        if LOCK_TAP in (journal[-1:] if is_complete else journal):
+            at = journal.index(LOCK_TAP)
+            journal = journal[:at] + wanted[at : at + 1] + journal[at + 1 :]
         demand(starts(wanted, journal), f"the phone got {journal}")
         demand(journal == wanted or not is_complete, f"the phone got only {journal}")
 
@@ -180,7 +182,7 @@ def check_shared_journals(clean, scene, is_complete):
 
     def attempts(journals):
         texts = [text for journal in journals for text in ",".join(journal).split("launch")[1:]]
-        return [text.replace("tap on the lock", "").rstrip(",") for text in texts]
+        return [text.replace(LOCK_TAP, "").rstrip(",") for text in texts]
 
     wanted, made = attempts(clean.journals), attempts(scene.journals)
     demand(all(starts(wanted[0], attempt) for attempt in made), f"the phones got {made}")

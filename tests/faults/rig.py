@@ -122,6 +122,7 @@ class Rig(ExitStack):
         start = max((phone.time + 50 for phone in phones.values()), default=0)
         plan.write(self.base / "plan", fault, start, self.model_port)
         pipe = subprocess.PIPE
+        lifeline, inherited = os.pipe()  # a worker has an output of its own, but keeps this
         with subprocess.Popen(
             [RETAP, *command.split()],
             env=self.env,
@@ -131,23 +132,27 @@ class Rig(ExitStack):
             stderr=pipe,
             bufsize=0,
             start_new_session=True,
+            pass_fds=[inherited],
         ) as process:
+            os.close(inherited)
             server = Server(phones, name, number if name in FAULTS else 0, finger, quitter(process))
             client = Client(tools, process.stdin) if tools else None
-            loop = Loop(self, server, process, start, client)
+            loop = Loop(self, server, process, lifeline, start, client)
             has_ended = False
             try:
                 has_ended = loop.run(SURVEY_SECONDS if fault == plan.SURVEY else HANG_SECONDS)
             finally:
                 if not has_ended:
-                    os.killpg(process.pid, signal.SIGKILL)
+                    with suppress(ProcessLookupError):  # only a worker is left
+                        os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
                 loop.close()
+                os.close(lifeline)
         calls, struck, allocations = plan.read(self.base / "plan", fault in (None, plan.SURVEY))
         calls |= dict.fromkeys(FAULTS, server.calls)
         if name in FAULTS and server.calls >= number:
             struck = number
-        out, err = (text.decode(errors="replace") for text in loop.output.values())
+        out, err, _ = (text.decode(errors="replace") for text in loop.output.values())
         status = process.returncode if has_ended else None
         ending = Ending(status, out, err, calls, struck, allocations)
         return client.as_command(ending) if client else ending
@@ -162,12 +167,12 @@ def quitter(process):
 
 
 class Loop:
-    """Serves one run until all of its processes have closed their output."""
+    """Serves one run until all of its processes have ended."""
 
-    def __init__(self, rig, server, process, start, client):
+    def __init__(self, rig, server, process, lifeline, start, client):
         self.rig, self.server, self.client = rig, server, client
         self.stdout = process.stdout.fileno()
-        self.output = {process.stdout.fileno(): b"", process.stderr.fileno(): b""}
+        self.output = dict.fromkeys([self.stdout, process.stderr.fileno(), lifeline], b"")
         self.open = set(self.output)
         self.links, self.clocks = {}, {}
         self.now = defaultdict(lambda: start)  # this and the next by process id

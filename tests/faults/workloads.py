@@ -99,7 +99,7 @@ WORKLOADS = {
     "run_matrix": Workload("run frame.yaml --matrix theme=light,dark --run shots/", files=FRAME),
     "heal": Workload(
         "heal flow.yaml --write --lookup-timeout 1000",
-        files=PROJECT | {"flow.yaml": TWO_FILES.encode()},
+        files=PROJECT | {"flow.yaml": TWO_FILES.replace("\n", "\r\n").encode("utf-16")},
         before=["run flow.yaml --save-tape flow.tape"],
         is_renamed=True,
         prints=True,
@@ -127,6 +127,7 @@ WORKLOADS = {
         finger=[ADD, PAY],
         spared=("screen_locked",),
     ),
+    "setup": Workload("setup --yes", files={".mcp.json": b'{"mcpServers": {"own": {}}}'}, phones=0),
     "fmt": Workload("fmt link.yaml steps", files=PROJECT | {"link.yaml": "flow.yaml"}, phones=0),
     "compile": Workload("compile flow.yaml", phones=0),
     "import": Workload("import dumps -o saved.tape", files=PROJECT | DUMPS, before=[KEEP_TAPE]),
