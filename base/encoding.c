@@ -1,7 +1,8 @@
 #include "base/encoding.h"
 
-#include <errno.h>
 #include <iconv.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -9,7 +10,7 @@
 #define BOM "\xef\xbb\xbf"
 
 /* By the BOM, or by the NULs beside an ASCII first character, as the YAML specification does. */
-static const char *wide_encoding(const uint8_t *b, size_t size) {
+static const char *encoding_of(const uint8_t *b, size_t size) {
     if (size >= 4 && !b[0] && !b[1])
         return "UTF-32BE";
     if (size >= 4 && !b[2] && !b[3])
@@ -18,20 +19,30 @@ static const char *wide_encoding(const uint8_t *b, size_t size) {
         return "UTF-16BE";
     if (size >= 2 && (!b[1] || (b[0] == 0xff && b[1] == 0xfe)))
         return "UTF-16LE";
-    return NULL;
+    return "UTF-8";
 }
 
-/* On failure `out` holds the text before the bad bytes. Without a converter, which the C library
- * loads from a file, `missing` is set too. */
-static bool convert(const char *from_code, const char *to_code, const void *bytes, size_t size,
-                    struct rt_buf *out, struct rt_error *missing) {
+/* The C library loads its converters from files, and does not say why that failed. To go on would
+ * call a sound file damaged, or write an empty one. */
+static iconv_t open_converter(const char *from_code, const char *to_code) {
     iconv_t converter = iconv_open(to_code, from_code);
-    if ((intptr_t)converter == -1) {
-        rt_fail_system(missing, errno, RT_UNAVAILABLE, "cannot convert %s to %s", from_code,
-                       to_code);
-        return rt_hint(missing, "memory or open files may have run out, a disk may be failing, or "
-                                "the system lacks iconv's modules; a file in UTF-8 needs none");
+    if ((intptr_t)converter != -1)
+        return converter;
+    fprintf(stderr,
+            "error: E_UNAVAILABLE cannot convert %s to %s | hint: memory or open files have run "
+            "out, or this system lacks iconv's modules; files in UTF-8 need none\n",
+            from_code, to_code);
+    _Exit(rt_code_exit(RT_UNAVAILABLE));
+}
+
+/* On failure `out` holds the text before the bad bytes. */
+static bool convert(const char *from_code, const char *to_code, const void *bytes, size_t size,
+                    struct rt_buf *out) {
+    if (rt_equal(from_code, to_code)) {
+        rt_buf_add(out, bytes, size);
+        return true;
     }
+    iconv_t converter = open_converter(from_code, to_code);
     size_t room = size * 4;
     char *from = (char *)bytes, *to = rt_buf_reserve(out, room);
     bool whole = iconv(converter, &from, &size, &to, &room) != (size_t)-1;
@@ -42,18 +53,8 @@ static bool convert(const char *from_code, const char *to_code, const void *byte
 
 char *rt_decode_text(struct rt_arena *arena, const void *bytes, size_t size, struct rt_error *err) {
     struct rt_buf utf8 = {0};
-    const char *encoding = wide_encoding(bytes, size);
-    struct rt_error missing = {0};
-    bool whole = true;
-    if (encoding)
-        whole = convert(encoding, "UTF-8", bytes, size, &utf8, &missing);
-    else
-        rt_buf_add(&utf8, bytes, size);
-    if (missing.code != RT_OK) {
-        if (err)
-            *err = missing;
-        return NULL;
-    }
+    const char *encoding = encoding_of(bytes, size);
+    bool whole = convert(encoding, "UTF-8", bytes, size, &utf8);
     size_t good = rt_utf8_valid(utf8.data, strlen(rt_buf_text(&utf8)));
     whole = whole && good == utf8.size;
     rt_buf_resize(&utf8, good);
@@ -69,7 +70,7 @@ char *rt_decode_text(struct rt_arena *arena, const void *bytes, size_t size, str
     *to = '\0';
     if (whole)
         return text;
-    rt_fail(err, RT_BAD_FILE, "line %d is not valid %s text", line, encoding ? encoding : "UTF-8");
+    rt_fail(err, RT_BAD_FILE, "line %d is not valid %s text", line, encoding);
     rt_hint(err, "save the file as UTF-8");
     return NULL;
 }
@@ -90,33 +91,18 @@ char *rt_file_read_text(struct rt_arena *arena, const char *path, size_t limit,
     return text;
 }
 
-/* `text` with the BOM and line ends of `model`, both in UTF-8. */
-static void put_styled(struct rt_buf *out, const char *model, const char *text) {
-    const char *newline = strchr(model, '\n');
-    bool is_crlf = newline && newline > model && newline[-1] == '\r';
-    rt_buf_puts(out, rt_starts_with(model, BOM) ? BOM : "");
-    for (; *text; text++) {
-        rt_buf_puts(out, *text == '\n' && is_crlf ? "\r" : "");
-        rt_buf_putc(out, *text);
-    }
-}
-
-bool rt_encode_like(struct rt_buf *out, const struct rt_buf *model, const char *text,
-                    struct rt_error *err) {
-    const char *wide = wide_encoding((const uint8_t *)rt_buf_text(model), model->size);
-    if (!wide) {
-        put_styled(out, rt_buf_text(model), text);
-        return true;
-    }
+void rt_encode_like(struct rt_buf *out, const struct rt_buf *model, const char *text) {
+    const char *encoding = encoding_of((const uint8_t *)rt_buf_text(model), model->size);
     struct rt_buf old = {0}, new = {0};
-    struct rt_error why; /* unless a converter is missing */
-    rt_fail(&why, RT_BAD_FILE, "the text cannot be written as %s", wide);
-    bool ok = convert(wide, "UTF-8", model->data, model->size, &old, &why);
-    put_styled(&new, rt_buf_text(&old), text);
-    ok = ok && convert("UTF-8", wide, rt_buf_text(&new), new.size, out, &why);
-    if (!ok && err)
-        *err = why;
+    convert(encoding, "UTF-8", rt_buf_text(model), model->size, &old);
+    const char *start = rt_buf_text(&old), *newline = strchr(start, '\n');
+    bool is_crlf = newline && newline > start && newline[-1] == '\r';
+    rt_buf_puts(&new, rt_starts_with(start, BOM) ? BOM : "");
+    for (; *text; text++) {
+        rt_buf_puts(&new, *text == '\n' && is_crlf ? "\r" : "");
+        rt_buf_putc(&new, *text);
+    }
+    convert("UTF-8", encoding, rt_buf_text(&new), new.size, out);
     rt_buf_free(&old);
     rt_buf_free(&new);
-    return ok;
 }

@@ -3,11 +3,9 @@
 #define RT_BASE_ENCODING_H
 
 #include "base/buf.h"
-#include "base/error.h"
 
-/* Appends `text`, which is UTF-8 with LF, in the encoding, BOM and line ends of the bytes `model`.
- * It cannot fail if those are in UTF-8. */
-bool rt_encode_like(struct rt_buf *out, const struct rt_buf *model, const char *text,
-                    struct rt_error *err);
+/* Appends `text`, which is UTF-8 with LF, in the encoding, BOM and line ends of
+ * the bytes `model`. */
+void rt_encode_like(struct rt_buf *out, const struct rt_buf *model, const char *text);
 
 #endif

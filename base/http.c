@@ -213,8 +213,10 @@ static bool send_request(struct rt_http *http, const struct rt_http_request *req
                          .arena = arena,
                          .request = request,
                          .response = response};
-    if (!t.curl)
-        return rt_fail(err, RT_INTERNAL, "libcurl did not start");
+    if (!t.curl) {
+        rt_fail(err, RT_INTERNAL, "libcurl did not start");
+        return rt_hint(err, "memory may have run out, or its TLS library is set up wrongly");
+    }
     bool ok =
         add_headers(&t, request, err) && add_body(&t, request, err) && perform(&t, request, err);
     (request->keep_connection ? easy_reset : easy_cleanup)(t.curl);

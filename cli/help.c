@@ -32,8 +32,8 @@ void rt_cli_put_help(struct rt_buf *out, const struct rt_cli_command *command) {
             "\n`retap help COMMAND` lists its flags; `retap --help-llm` is for a coding agent.\n");
         return;
     }
-    rt_buf_printf(out, "%s\n\nusage: retap %s %s\n", command->summary, command->name,
-                  command->usage ? command->usage : "");
+    rt_buf_printf(out, "%s\n\nusage: retap %s%s%s\n", command->summary, command->name,
+                  rt_is_empty(command->usage) ? "" : " ", command->usage ? command->usage : "");
     if (command->alias)
         rt_buf_printf(out, "alias: %s\n", command->alias);
     if (command->flags)

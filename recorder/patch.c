@@ -68,10 +68,11 @@ static size_t put_hunk(struct rt_buf *out, struct patching *p, struct rt_splices
 
 /* `text` with the line ends and any BOM of `file`; as it is if that is in UTF-16. */
 static const char *as_saved(struct rt_arena *arena, const struct rt_buf *file, const char *text) {
+    if (memchr(rt_buf_text(file), '\0', file->size))
+        return text;
     struct rt_buf bytes = {0};
-    bool is_utf8 = !memchr(rt_buf_text(file), '\0', file->size);
-    return is_utf8 && rt_encode_like(&bytes, file, text, NULL) ? rt_buf_finish(&bytes, arena)
-                                                               : text;
+    rt_encode_like(&bytes, file, text);
+    return rt_buf_finish(&bytes, arena);
 }
 
 static void put_diff(struct rt_buf *out, const char *path, const char *before,
@@ -139,12 +140,13 @@ bool rt_rewrite_source(const char *path, const char *before, const char *text,
                        struct rt_error *err) {
     struct rt_arena arena = {0};
     struct rt_buf old = {0}, new = {0};
-    const char *now = rt_file_read_text(&arena, path, RT_YAML_MAX_SIZE, err);
-    bool ok = now &&
-              (rt_equal(now, before) ||
-               rt_fail(err, RT_BAD_FILE, "%s changed while it was being repaired", path)) &&
-              rt_file_read(path, RT_YAML_MAX_SIZE, &old, err) &&
-              rt_encode_like(&new, &old, text, err) && rt_file_write(path, new.data, new.size, err);
+    bool ok = rt_file_read(path, RT_YAML_MAX_SIZE, &old, err) &&
+              (rt_equal(rt_decode_text(&arena, rt_buf_text(&old), old.size, NULL), before) ||
+               rt_fail(err, RT_BAD_FILE, "%s changed while it was being repaired", path));
+    if (ok) {
+        rt_encode_like(&new, &old, text);
+        ok = rt_file_write(path, new.data, new.size, err);
+    }
     rt_buf_free(&old);
     rt_buf_free(&new);
     rt_arena_destroy(&arena);

@@ -20,8 +20,8 @@ Test(file, text_is_written_back_as_it_was_saved) {
                                    BYTES("\0\0\0z\0\0\0\n")};
     for (size_t i = 0; i < RT_COUNT(files); i++) {
         struct rt_buf out = {0};
-        const char *text = rt_decode_text(test_arena(), files[i].data, files[i].size, NULL);
-        cr_assert(rt_encode_like(&out, &files[i], text, NULL));
+        rt_encode_like(&out, &files[i],
+                       rt_decode_text(test_arena(), files[i].data, files[i].size, NULL));
         cr_assert(out.size == files[i].size && !memcmp(out.data, files[i].data, out.size), "%zu",
                   i);
         rt_buf_free(&out);

@@ -35,6 +35,7 @@ def test_a_slice_of_every_fault(name):
         ("import", "sigkill"),
         ("save", "write_once"),
         ("compile", "allocation_once"),
+        ("setup", "allocation_once"),
         ("diff", "read_once"),
         ("heal", "read_once"),
         ("agent", "read_once"),
@@ -74,6 +75,14 @@ def test_a_worker_that_dies_after_its_last_flow_is_reported():
             assert trials.attempt(Fault("sigkill", number)) is None
             told += "warning: the worker" in trials.ending.err and trials.ending.status == 0
     assert told
+
+
+def test_heal_writes_whole_files_whichever_of_its_last_allocations_fails():
+    with Trials(WORKLOADS["heal"]) as trials:
+        last = trials.clean.ending.allocations[-150:]
+        firsts = {made.caller: made.number for made in reversed(last)}
+        endings = [trials.attempt(Fault("allocation_once", number)) for number in firsts.values()]
+    assert endings and not any(endings), endings
 
 
 def test_the_allocations_of_a_stretch_fail_alike():

@@ -85,7 +85,9 @@ static bool converse(struct rt_arena *arena, struct rt_chat *chat, bool streams)
     struct rt_chat_reply reply;
     struct rt_error err;
     if (!chat->send(chat, &request, arena, &reply, &err)) {
-        FUZZ_REQUIRE(err.code == RT_UNAVAILABLE || err.code == RT_INTERRUPTED);
+        /* The settings for AWS credentials are read when a request first needs them. */
+        bool is_setting = err.code == RT_USAGE && strstr(err.message, "AWS_");
+        FUZZ_REQUIRE(err.code == RT_UNAVAILABLE || err.code == RT_INTERRUPTED || is_setting);
         return false;
     }
     json_t *object;
