@@ -87,7 +87,12 @@ static bool prepare(struct client *client, struct attempt *attempt, struct rt_ht
     if (wire->framing != RT_FRAMING_AWS)
         RT_PUSH(arena, request->headers,
                 (struct rt_pair){"Accept", accept ? accept : "application/json"});
-    return !endpoint->aws || rt_aws_authorize(endpoint->aws, "bedrock", arena, request, err);
+    if (!endpoint->aws || rt_aws_authorize(endpoint->aws, "bedrock", arena, request, err))
+        return true;
+    /* A source of credentials is first read here. One that is set up wrongly gives none. */
+    if (err && err->code == RT_USAGE)
+        err->code = RT_UNAVAILABLE;
+    return false;
 }
 
 static void read_error(struct attempt *attempt) {

@@ -243,3 +243,8 @@ def test_a_checkouts_env_file_names_no_program_to_run(aws, tmp_path):
 def test_a_bad_aws_setting_is_not_passed_over(config, variables, words, aws, model_server):
     assert words in ask(aws.env(config, variables=variables))["message"]
     assert not model_server.requests and not aws.calls
+
+
+def test_a_source_of_credentials_that_is_set_up_wrongly_is_unavailable(aws):
+    result = ask(aws.env("[default]\nrole_arn = r\nsource_profile = default\n"))
+    assert result["code"] == "E_UNAVAILABLE" and "in a circle" in result["message"]

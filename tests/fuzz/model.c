@@ -85,9 +85,7 @@ static bool converse(struct rt_arena *arena, struct rt_chat *chat, bool streams)
     struct rt_chat_reply reply;
     struct rt_error err;
     if (!chat->send(chat, &request, arena, &reply, &err)) {
-        /* The settings for AWS credentials are read when a request first needs them. */
-        bool is_setting = err.code == RT_USAGE && strstr(err.message, "AWS_");
-        FUZZ_REQUIRE(err.code == RT_UNAVAILABLE || err.code == RT_INTERRUPTED || is_setting);
+        FUZZ_REQUIRE(err.code == RT_UNAVAILABLE || err.code == RT_INTERRUPTED);
         return false;
     }
     json_t *object;
