@@ -170,9 +170,8 @@ def check_exit(workload, fault, ending):
 def check_journals(clean, scene, is_complete):
     for wanted, journal in zip(clean.journals, scene.journals, strict=True):
         # No runner can see a lock that falls between its last read and its touch.
-        if LOCK_TAP in (journal[-1:] if is_complete else journal):
-            at = journal.index(LOCK_TAP)
-            journal = journal[:at] + wanted[at : at + 1] + journal[at + 1 :]
+        if journal[-1:] == [LOCK_TAP]:
+            journal = journal[:-1] + wanted[len(journal) - 1 : len(journal)]
         demand(starts(wanted, journal), f"the phone got {journal}")
         demand(journal == wanted or not is_complete, f"the phone got only {journal}")
 
